@@ -1,0 +1,5 @@
+"""The one exception that a user is meant to read."""
+
+
+class CourseError(Exception):
+    """Bad input or a missing resource. The message names the cause and, if it can, the cure."""

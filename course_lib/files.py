@@ -1,0 +1,57 @@
+"""Where things live, and how to write a file without ever leaving half of one."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+PathLike = str | os.PathLike[str]
+
+_PACKAGE = Path(__file__).resolve().parent
+_IN_CHECKOUT = not (_PACKAGE / "bundled").is_dir()
+
+
+def bundled(name: str) -> Path:
+    """A folder that ships with the course, such as `notebooks`, in a checkout or a wheel."""
+    return (_PACKAGE.parent if _IN_CHECKOUT else _PACKAGE / "bundled") / name
+
+
+def data_folder() -> Path:
+    """`COURSE_DATA`, else `data/` in a checkout, else the user's cache folder."""
+    if chosen := os.environ.get("COURSE_DATA"):
+        return Path(chosen).expanduser().resolve()
+    if _IN_CHECKOUT:
+        return bundled("data")
+    import platformdirs
+
+    return platformdirs.user_cache_path("sequence-models-course")
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the name `path` only if the block succeeds."""
+    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+    try:
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_atomically(path: PathLike, content: bytes) -> None:
+    with replacing(Path(path)) as scratch:
+        scratch.write_bytes(content)
+
+
+def leftovers(folder: Path) -> list[Path]:
+    """Scratch files of killed writers. Delete them only while holding the folder's lock."""
+    return list(folder.glob(".*.????????.part"))

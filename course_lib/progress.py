@@ -1,0 +1,49 @@
+"""Progress bars and notes, for a terminal, a log file or a notebook."""
+
+import sys
+from typing import Any
+
+from tqdm import tqdm
+
+
+def note(message: str) -> None:
+    """Tell the user something, away from a command's results and clear of any bar."""
+    tqdm.write(message, file=sys.stderr)
+
+
+def progress_bar(description: str, **options: Any) -> tqdm:
+    """A bar that disappears when it closes. `options` go to tqdm."""
+    if "ipykernel" in sys.modules:
+        options.update(file=_NotebookLine(), mininterval=1, ncols=90)
+    elif not sys.stderr.isatty():
+        options.update(file=_LogLines(), mininterval=30, maxinterval=60)
+    return tqdm(desc=description, leave=False, **options)
+
+
+class _LogLines:
+    """A file that turns each drawing of a bar into a line of standard error."""
+
+    def write(self, text: str) -> None:
+        if text.strip():
+            print(text.strip(), file=sys.stderr, flush=True)
+
+    def flush(self) -> None:
+        """Nothing is buffered."""
+
+
+class _NotebookLine:
+    """A file that shows its latest line in one output area, so a saved notebook holds no bar."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        from IPython.display import DisplayHandle
+
+        self._area = DisplayHandle()
+        self._area.display({"text/plain": ""}, raw=True)
+
+    def write(self, text: str) -> None:
+        self._area.update({"text/plain": text.strip()}, raw=True)
+
+    def flush(self) -> None:
+        """Nothing is buffered."""

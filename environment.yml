@@ -1,0 +1,18 @@
+# conda env create -f environment.yml, in this folder.
+# Conda supplies Python, and pip the tested pins: conda-forge's TensorFlow is too old.
+name: sequence-models
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  - pip:
+      - -c constraints.txt
+      - jupyterlab
+      - matplotlib
+      - nbval
+      - numpy
+      - requests
+      - tqdm
+      - -e .  # course_lib, and the TensorFlow build that suits this processor
