@@ -1,0 +1,28 @@
+"""Downloads, text files, tokens and ids. Nothing here loads TensorFlow."""
+
+from course_lib.data.builtin import load_ptb, load_tatoeba
+from course_lib.data.corpus import Corpus
+from course_lib.data.download import fetch
+from course_lib.data.parallel import group_references, read_pairs
+from course_lib.data.split import split_pairs
+from course_lib.data.textfile import read_lines, write_lines
+from course_lib.data.tokeniser import Tokeniser, to_simplified
+from course_lib.data.vocabulary import Codec, Vocabulary, read_ids, write_ids
+
+__all__ = [
+    "Codec",
+    "Corpus",
+    "Tokeniser",
+    "Vocabulary",
+    "fetch",
+    "group_references",
+    "load_ptb",
+    "load_tatoeba",
+    "read_ids",
+    "read_lines",
+    "read_pairs",
+    "split_pairs",
+    "to_simplified",
+    "write_ids",
+    "write_lines",
+]

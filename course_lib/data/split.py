@@ -1,0 +1,56 @@
+"""Training, validation and test sets that share no sentence."""
+
+import hashlib
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Splits(Generic[T]):
+    train: T
+    valid: T
+    test: T
+
+
+def sentence_key(text: str) -> str:
+    """What is left of a sentence without case, width, spaces and punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def split_lines(lines: Sequence[str]) -> Splits[list[str]]:
+    """90 / 5 / 5 per cent. Running text is cut, not shuffled, so each part still runs on."""
+    test = len(lines) - len(lines) // 20
+    valid = test - len(lines) // 20
+    return Splits(list(lines[:valid]), list(lines[valid:test]), list(lines[test:]))
+
+
+def split_pairs(pairs: Sequence[Pair]) -> Splits[list[Pair]]:
+    """About 94 / 3 / 3 per cent, in the order given.
+
+    Pairs that share a source or a target form a group, transitively, and a group stays together.
+    A hash of its smallest source key decides where it goes, so no seed or file order matters.
+    """
+    # A union-find over (side, key). Sources are side 0, so the smallest node names the group.
+    parent: dict[tuple[int, str], tuple[int, str]] = {}
+
+    def root(node: tuple[int, str]) -> tuple[int, str]:
+        while (above := parent.setdefault(node, node)) != node:
+            parent[node] = parent[above]
+            node = above
+        return node
+
+    sources = [(0, sentence_key(source)) for source, _ in pairs]
+    for source, (_, target) in zip(sources, pairs, strict=True):
+        smaller, larger = sorted([root(source), root((1, sentence_key(target)))])
+        parent[larger] = smaller
+
+    splits: Splits[list[Pair]] = Splits([], [], [])
+    for source, pair in zip(sources, pairs, strict=True):
+        bucket = int(hashlib.sha256(root(source)[1].encode()).hexdigest(), 16) % 100
+        (splits.test if bucket < 3 else splits.valid if bucket < 6 else splits.train).append(pair)
+    return splits

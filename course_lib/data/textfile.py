@@ -1,0 +1,80 @@
+"""The only place that opens users' text. Reading never guesses; writing is always UTF-8."""
+
+import codecs
+from collections.abc import Iterable
+from pathlib import Path
+
+from course_lib.errors import CourseError
+from course_lib.files import PathLike, write_atomically
+
+# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+    "\ufeff".encode("gb18030"): "gb18030",
+}
+_ARCHIVES = {b"\x1f\x8b": "a gzip archive", b"PK\x03\x04": "a zip archive or a workbook"}
+_USUAL_ENCODINGS = ("gb18030", "big5", "shift_jis", "cp1252", "utf-16-le")
+
+
+def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
+    """The lines of a text file, without their endings. A byte order mark overrules `encoding`."""
+    try:
+        raw = Path(path).read_bytes()
+    except OSError as error:
+        raise CourseError(f"Cannot read {path}: {error.strerror}.") from error
+    return decode_lines(raw, str(path), encoding)
+
+
+def decode_lines(raw: bytes, name: str, encoding: str | None = None) -> list[str]:
+    """`read_lines` for bytes already in hand; `name` says where they came from."""
+    for magic, kind in _ARCHIVES.items():
+        if raw.startswith(magic):
+            raise CourseError(f"{name} is {kind}, not text; unpack or export it first.")
+    for mark, marked in _MARKS.items():
+        if raw.startswith(mark):
+            raw, encoding = raw[len(mark) :], marked
+            break
+    text = _decode(raw, name, encoding or "utf-8")
+    # Not str.splitlines: it also breaks at a lone CR or U+2028, which would misalign a corpus.
+    lines = text.replace("\r\n", "\n").split("\n") if "\n" in text else text.split("\r")
+    return lines[:-1] if lines[-1] == "" else lines
+
+
+def write_lines(path: PathLike, lines: Iterable[str]) -> None:
+    write_atomically(path, encode_lines(lines))
+
+
+def encode_lines(lines: Iterable[str]) -> bytes:
+    text = "".join(f"{line}\n" for line in lines)
+    # A leading U+FEFF that is content needs a real mark before it, or reading would drop it.
+    return text.encode("utf-8-sig" if text.startswith("\ufeff") else "utf-8")
+
+
+def _decode(raw: bytes, name: str, encoding: str) -> str:
+    try:
+        text = raw.decode(encoding)
+    except LookupError:
+        raise CourseError(f"There is no text encoding called {encoding!r}.") from None
+    except UnicodeDecodeError as error:
+        good = raw[: error.start].decode(encoding, "replace")
+    else:
+        if "\0" not in text:
+            return text
+        good = text[: text.index("\0")]
+    line = good.count("\n") + 1
+    fitting = [other for other in _USUAL_ENCODINGS if _fits(raw, other)] or ["NAME"]
+    raise CourseError(
+        f"{name}, line {line}, is not {encoding} text; "
+        f"save it as UTF-8 or try --encoding {' or '.join(fitting)}."
+    )
+
+
+def _fits(raw: bytes, encoding: str) -> bool:
+    try:
+        return "\0" not in raw.decode(encoding)
+    except UnicodeDecodeError:
+        return False

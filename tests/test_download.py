@@ -1,0 +1,298 @@
+"""The downloader, against servers on loopback."""
+
+import gzip
+import hashlib
+import os
+import pickle
+import shutil
+import ssl
+import subprocess
+import sys
+import threading
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+
+from course_lib import CourseError
+from course_lib.data import fetch, sources, wheels
+from course_lib.data.catalogue import CATALOGUE, DataSet, File, Wheel
+
+L1 = bytes.fromhex("000008010000000107")
+TINY = DataSet((File("labels", len(L1), hashlib.sha256(L1).hexdigest()),), ())
+
+
+def reply(body=L1, status=200, **headers):
+    def send(handler):
+        handler.send_response(status)
+        for name, value in {"Content_Length": len(body), **headers}.items():
+            if value is not None:
+                handler.send_header(name.replace("_", "-"), str(value))
+        handler.end_headers()
+        handler.wfile.write(body)
+
+    return send
+
+
+def never(handler):
+    handler.server.closing.wait(60)
+
+
+@pytest.fixture
+def serve():
+    """Start a server that gives each reply in turn, and then repeats the last."""
+    servers = []
+
+    def start(*replies, tls=None):
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                server.paths.append(self.path)
+                server.asked.set()
+                replies[min(len(server.paths), len(replies)) - 1](self)
+
+            do_CONNECT = do_GET
+
+            def log_message(self, *_):
+                pass
+
+        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.url = f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
+        server.paths, server.asked, server.closing = [], threading.Event(), threading.Event()
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        servers.append(server)
+        return server
+
+    yield start
+    for server in servers:
+        server.closing.set()
+        server.shutdown()
+        server.server_close()
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    """An empty data folder, and a catalogue that knows no address outside this test."""
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy") or name.startswith(("COURSE_", "PIP_")):
+            monkeypatch.delenv(name)
+    for name in list(CATALOGUE):
+        monkeypatch.delitem(CATALOGUE, name)
+    monkeypatch.setitem(CATALOGUE, "tiny", TINY)
+    monkeypatch.setenv("COURSE_DATA", str(tmp_path / "my data"))
+    monkeypatch.setattr(sources, "RETRY_PAUSES", (0, 0))
+    return tmp_path / "my data"
+
+
+def offer(*servers, **changes):
+    CATALOGUE["tiny"] = replace(TINY, urls=tuple(server.url for server in servers), **changes)
+
+
+def stored(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
+
+
+def failure():
+    with pytest.raises(CourseError) as caught:
+        fetch("tiny")
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("first", "attempts"), [(reply(status=403), 1), (reply(status=503), 3), (never, 1)]
+)
+def test_falls_through_and_retries_only_what_may_pass(serve, folder, monkeypatch, first, attempts):
+    if first is never:
+        monkeypatch.setattr(sources, "TIMEOUT", 2)
+    offer(bad := serve(first), serve(reply()))
+    assert fetch("tiny") == [folder / "labels"]
+    assert stored(folder) == {"labels": L1}
+    assert len(bad.paths) == attempts
+
+
+def test_total_failure_lists_each_source_and_where_to_put_a_copy(serve, folder):
+    offer(a := serve(reply(status=403)), b := serve(reply(b"other")))
+    message = failure()
+    assert f"{a.url}/: HTTP 403" in message and f"{b.url}/: wrong checksum" in message
+    assert f"labels in {folder} by hand" in message
+    assert stored(folder) == {}
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [(b"<html>", "web page"), (bytes(2 << 20), "far more"), (gzip.compress(L1)[:-9], "cut short")],
+    ids=["html", "oversized", "broken gzip"],
+)
+def test_a_wrong_body_is_named_and_not_cached(serve, folder, body, reason):
+    offer(serve(reply(body)))
+    assert reason in failure()
+    assert stored(folder) == {}
+
+
+def test_a_connection_closed_early_is_tried_again(serve, folder):
+    offer(serve(reply(L1[:4], Content_Length=9), reply()))
+    fetch("tiny")
+    assert stored(folder) == {"labels": L1}
+
+
+def test_a_truncated_copy_is_fetched_again_and_a_good_one_is_not(serve, folder):
+    offer(server := serve(reply()))
+    folder.mkdir()
+    (folder / "labels").write_bytes(L1[:4])
+    fetch("tiny")
+    fetch("tiny")
+    assert stored(folder) == {"labels": L1} and len(server.paths) == 1
+
+
+def test_an_edited_copy_is_set_aside(serve, folder):
+    offer(serve(reply()))
+    folder.mkdir()
+    (folder / "labels").write_bytes(b"my own labels")
+    assert fetch("tiny")[0].read_bytes() == L1
+    assert b"my own labels" in stored(folder).values()
+
+
+@pytest.mark.parametrize("name", ["labels", "labels.gz"])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        reply(gzip.compress(L1), Content_Encoding="gzip"),
+        reply(gzip.compress(L1)),
+        reply(Content_Length=None),
+    ],
+)
+def test_gzip_and_missing_lengths_are_accepted(serve, name, answer):
+    offer(serve(answer), files=(replace(TINY.files[0], name=name),))
+    raw = fetch("tiny")[0].read_bytes()
+    assert (gzip.decompress(raw) if name.endswith(".gz") else raw) == L1
+
+
+def test_the_bar_ends_at_100_per_cent_when_the_body_expands(serve, monkeypatch):
+    bars, real = [], sources.progress_bar
+    monkeypatch.setattr(
+        sources, "progress_bar", lambda *a, **k: bars.append(real(*a, **k)) or bars[0]
+    )
+    content = bytes(500_000)
+    file = File("zeros", len(content), hashlib.sha256(content).hexdigest())
+    offer(serve(reply(gzip.compress(content), Content_Encoding="gzip")), files=(file,))
+    fetch("tiny")
+    assert bars[0].n == bars[0].total == len(gzip.compress(content))
+
+
+def test_two_fetch_at_once_and_one_is_killed(serve, folder):
+    offer(server := serve(never, reply()))
+    script = (
+        "from course_lib.data.catalogue import *; from course_lib.data import fetch, sources\n"
+        f"sources.TIMEOUT = 60; CATALOGUE['tiny'] = {CATALOGUE['tiny']!r}; fetch('tiny')"
+    )
+    with subprocess.Popen([sys.executable, "-c", script]) as first, ThreadPoolExecutor() as pool:
+        assert server.asked.wait(60)
+        (folder / ".labels.0123abcd.part").write_bytes(L1[:3])
+        second = pool.submit(fetch, "tiny")
+        first.kill()
+        second.result(60)
+    assert stored(folder) == {"labels": L1}
+
+
+def test_the_mirror_comes_first_and_needs_no_final_slash(serve, monkeypatch):
+    offer(web := serve(reply()))
+    monkeypatch.setenv("COURSE_MIRROR", (mirror := serve(reply())).url + "/course")
+    fetch("tiny")
+    assert mirror.paths == ["/course/labels"] and web.paths == []
+
+
+@pytest.mark.parametrize("spell", [str, lambda path: path.as_uri()])
+def test_a_fetched_folder_serves_as_a_mirror(serve, folder, tmp_path, monkeypatch, spell):
+    offer(web := serve(reply()))
+    fetch("tiny", to=tmp_path / "usb stick")
+    monkeypatch.setenv("COURSE_MIRROR", spell(tmp_path / "usb stick"))
+    fetch("tiny")
+    assert stored(folder) == {"labels": L1} and len(web.paths) == 1
+
+
+def test_course_sources_limits_and_orders(serve, monkeypatch):
+    offer(web := serve(reply()))
+    monkeypatch.setenv("COURSE_SOURCES", "mirror,index")
+    assert "nothing to try" in failure() and web.paths == []
+    monkeypatch.setenv("COURSE_SOURCES", "wbe")
+    assert "'wbe'" in failure()
+    monkeypatch.setenv("COURSE_SOURCES", "web,mirror")
+    monkeypatch.setenv("COURSE_MIRROR", (mirror := serve(reply())).url)
+    fetch("tiny")
+    assert mirror.paths == []
+
+
+def test_a_proxy_is_used(serve, monkeypatch):
+    offer(origin := serve(reply(status=500)))
+    monkeypatch.setenv("HTTP_PROXY", (proxy := serve(reply())).url)
+    fetch("tiny")
+    assert proxy.paths == [f"{origin.url}/labels"]
+
+
+def test_a_refusing_proxy_is_named_and_no_password_is(serve, monkeypatch):
+    origin, proxy = serve(reply()), serve(reply(status=407))
+    monkeypatch.setenv("COURSE_MIRROR", origin.url.replace("http://", "https://me:secret@"))
+    monkeypatch.setenv("HTTPS_PROXY", proxy.url.replace("://", "://me:secret@"))
+    message = failure()
+    assert "proxy" in message and "secret" not in message
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+@pytest.mark.parametrize("variable", ["REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"])
+def test_a_private_authority_is_refused_until_it_is_trusted(serve, tmp_path, monkeypatch, variable):
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=school"
+    command += " -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    offer(serve(reply(), tls=tls))
+    for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"):
+        monkeypatch.delenv(name, raising=False)
+    assert "certificate" in failure()
+    monkeypatch.setenv(variable, str(tmp_path / "cert"))
+    assert fetch("tiny")[0].read_bytes() == L1
+
+
+def test_the_index_route_reads_a_wheel_and_checks_its_hash(tmp_path, folder, monkeypatch):
+    path = tmp_path / "tiny-1.0-py3-none-any.whl"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("tiny/labels", L1)
+        archive.writestr(
+            "tiny-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1.0"
+        )
+        archive.writestr("tiny-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", tmp_path.as_uri())
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    wheel = Wheel("tiny==1.0", digest, "tiny/labels", lambda member: [member])
+    offer(wheel=replace(wheel, requirement="tiny==2.0"))
+    assert "pip failed" in failure()
+    offer(wheel=replace(wheel, sha256="0" * 64))
+    assert "wheel has the wrong checksum" in failure()
+    offer(wheel=wheel)
+    fetch("tiny")
+    assert stored(folder) == {"labels": L1}
+
+
+def test_ptb_is_read_from_source_without_running_it():
+    source = "raise SystemExit\n" + "".join(
+        f"penn['{part}'] = '''{part}{end}'''\n"
+        for part, end in [("test", ""), ("train", "\n\n"), ("valid", "\n")]
+    )
+    assert wheels.ptb_files(source.encode()) == [b"train\n", b"valid\n", b"test\n"]
+
+
+def test_mnist_is_rebuilt_from_a_pickle_without_loading_it():
+    random = np.random.default_rng(0)
+    pixels, labels = random.integers(256, size=(3, 200, 784)), random.integers(10, size=(3, 200))
+    parts = [
+        ((p / 256).astype("<f4"), y.astype("<i8")) for p, y in zip(pixels, labels, strict=True)
+    ]
+    files = wheels.mnist_files(gzip.compress(pickle.dumps(parts, protocol=4)))
+    header = bytes.fromhex("00000803 00000190 0000001c 0000001c")
+    assert files[0] == header + pixels[:2].astype("u1").tobytes()
+    assert files[3] == bytes.fromhex("00000801 000000c8") + labels[2].astype("u1").tobytes()
