@@ -1,0 +1,45 @@
+"""Imports TensorFlow and Keras: quietly, and set up for the course. Import them from here."""
+
+import os
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+os.environ["KERAS_BACKEND"] = "tensorflow"
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+# Take GPU memory as it is needed, so that two lessons' kernels can share one card.
+os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+# Keep freed CPU memory for the next step. Asking the system for it anew is slow.
+os.environ.setdefault("TF_CPU_ALLOCATOR_USE_BFC", "true")
+
+
+@contextmanager
+def _stderr_shown_only_on_failure() -> Iterator[None]:
+    """TensorFlow's C++ code writes to descriptor 2 as it loads, whatever the log level."""
+    sys.stderr.flush()
+    with tempfile.TemporaryFile() as held, os.fdopen(os.dup(2), "wb") as real:
+        os.dup2(held.fileno(), 2)
+        try:
+            yield
+        except Exception:
+            held.seek(0)
+            real.write(held.read())
+            raise
+        finally:
+            with suppress(OSError):
+                sys.stderr.flush()
+            os.dup2(real.fileno(), 2)
+
+
+with _stderr_shown_only_on_failure():
+    import keras
+    import tensorflow as tf
+
+    tf.config.list_physical_devices()  # the search for a GPU is noisy too
+
+# Keras 3.16 warns that RNN layers do not hand a mask on. The course gives each layer its own.
+warnings.filterwarnings("ignore", "Layer .* was passed an input with a mask attached")
+
+__all__ = ["keras", "tf"]

@@ -1,0 +1,19 @@
+"""The networks, decoding, and the saved-model folder. Importing this loads TensorFlow."""
+
+from course_lib.models.decoding import GreedyDecoder, generate
+from course_lib.models.language_model import LanguageModel, LanguageModelConfig
+from course_lib.models.saved import TextModel
+from course_lib.models.translator import Translator, TranslatorConfig
+from course_lib.models.weights import copy_weights, load_weights
+
+__all__ = [
+    "GreedyDecoder",
+    "LanguageModel",
+    "LanguageModelConfig",
+    "TextModel",
+    "Translator",
+    "TranslatorConfig",
+    "copy_weights",
+    "generate",
+    "load_weights",
+]

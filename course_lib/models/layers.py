@@ -1,0 +1,62 @@
+"""Pieces that the language model and the translator share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from course_lib.backend import keras, tf
+
+State = list[Any]  # one [h, c] for each LSTM layer, both [batch, width]
+
+
+def initial_range(limit: float | None, otherwise: Any = "glorot_uniform") -> Any:
+    """Uniform in +-`limit` as in the book, or `otherwise` if there is no limit."""
+    return otherwise if limit is None else keras.initializers.RandomUniform(-limit, limit)
+
+
+def embedding(size: int, width: int, limit: float) -> Any:
+    return built(keras.layers.Embedding(size, width, embeddings_initializer=initial_range(limit)))
+
+
+def lstm(width: int, limit: float | None) -> Any:
+    """Keras starts the forget gate's bias at 1, as the book does."""
+    return keras.layers.LSTM(
+        width,
+        return_sequences=True,
+        return_state=True,
+        kernel_initializer=initial_range(limit),
+        recurrent_initializer=initial_range(limit, "orthogonal"),
+    )
+
+
+def linear(inputs: int, outputs: int, limit: float | None) -> Any:
+    layer = keras.layers.Dense(outputs, use_bias=False, kernel_initializer=initial_range(limit))
+    return built(layer, inputs)
+
+
+def built(layer: Any, inputs: int | None = None) -> Any:
+    """Make a layer's weights now, for [batch, time, inputs], and not at its first call."""
+    layer.build((None, None, inputs))
+    return layer
+
+
+def zero_state(layers: Sequence[Any], batch_size: Any) -> State:
+    return [[tf.zeros([batch_size, layer.units]) for _ in "hc"] for layer in layers]
+
+
+def run_lstm(layer: Any, inputs: tf.Tensor, state: Any, training: bool) -> tuple[tf.Tensor, Any]:
+    """[batch, time, inputs] to [batch, time, width], and the state after the last position."""
+    if inputs.shape[1] == 1:  # the layer's own cell, without the cost of setting up a loop
+        output, state = layer.cell(inputs[:, 0], state, training=training)
+        return output[:, None], list(state)
+    outputs, *state = layer(inputs, initial_state=state, training=training)
+    return outputs, state
+
+
+def project(features: tf.Tensor, table: Any, bias: Any) -> tf.Tensor:
+    """Logits [batch, time, vocabulary] from [batch, time, width] and a table [vocabulary, width].
+
+    One flat product is several times as fast as letting `tf.matmul` broadcast over the batch.
+    """
+    flat = tf.matmul(tf.reshape(features, [-1, table.shape[1]]), table, transpose_b=True)
+    shape = tf.shape(features)
+    return tf.reshape(tf.nn.bias_add(flat, bias), [shape[0], shape[1], table.shape[0]])

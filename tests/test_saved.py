@@ -1,0 +1,87 @@
+import json
+
+import pytest
+
+from course_lib import CourseError
+from course_lib.backend import keras
+from course_lib.data import Codec, Tokeniser
+from course_lib.models import GreedyDecoder, TextModel, Translator, TranslatorConfig
+from course_lib.models.weights import named_weights
+
+
+def make(width=6):
+    keras.utils.set_random_seed(0)
+    source = Codec.build(Tokeniser(lowercase=True), ["a b c"])
+    target = Codec.build(Tokeniser("char", simplify=True), ["我 你"])
+    config = TranslatorConfig(6, 6, width, encoder_width=width // 2, attention="additive")
+    network = Translator(config)
+    network.bias.assign([0, 0, -9, 0, 0, 0])  # never stop, so that there is text to compare
+    return TextModel(network, {"source": source, "target": target})
+
+
+@pytest.fixture
+def folder(tmp_path):
+    make().save(tmp_path / "my 中 model")
+    return tmp_path / "my 中 model"
+
+
+def test_a_new_process_gives_the_same_output(folder, python):
+    result = python("-m", "course_lib", "translate", folder, stdin="A b\nc\n", PYTHONUTF8="0")
+    assert result.stdout.splitlines() == GreedyDecoder(make()).translate(["A b", "c"])
+    assert TextModel.load(folder).codecs == make().codecs
+
+
+def test_the_names_in_format_1(folder):
+    files = sorted(path.name for path in folder.iterdir())
+    assert files == ["model.json", "source.vocab", "target.vocab", "weights.safetensors"]
+    assert json.loads((folder / "model.json").read_text())["format_version"] == 1
+    lstms = ["encoder.0.forward", "encoder.0.backward", "decoder.0"]
+    assert set(named_weights(make().network)) == {
+        *(f"{lstm}.{name}" for lstm in lstms for name in ("kernel", "recurrent_kernel", "bias")),
+        *(f"{side}_embedding.embeddings" for side in ("source", "target")),
+        *(f"attention.{name}.kernel" for name in ("query", "key", "v")),
+        *(f"{norm}_norm.{name}" for norm in ("memory", "output") for name in ("gamma", "beta")),
+        "combine.kernel",
+        "bias",
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "spoil"),
+    [
+        ("source.vocab", lambda raw: raw.replace(b"a\nb\n", b"b\na\n")),
+        ("weights.safetensors", lambda raw: raw[:-40]),
+        ("weights.safetensors", lambda raw: raw[:-1] + bytes([raw[-1] ^ 1])),
+        ("weights.safetensors", lambda raw: b""),
+        ("model.json", lambda raw: raw[:50]),
+        ("model.json", lambda raw: b"[]"),
+        ("model.json", lambda raw: raw.replace(b'"format_version": 1', b'"format_version": 2')),
+        ("model.json", lambda raw: raw.replace(b'"width"', b'"girth"')),
+    ],
+)
+def test_a_spoiled_file_is_refused_by_name(folder, name, spoil):
+    (folder / name).write_bytes(spoil((folder / name).read_bytes()))
+    with pytest.raises(CourseError, match=name):
+        TextModel.load(folder)
+
+
+@pytest.mark.parametrize("name", ["model.json", "target.vocab", "weights.safetensors"])
+def test_a_missing_file_is_named(folder, name):
+    (folder / name).unlink()
+    with pytest.raises(CourseError, match=name):
+        TextModel.load(folder)
+
+
+def test_windows_line_endings_do_no_harm(folder):
+    for path in folder.glob("*.vocab"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert TextModel.load(folder).codecs == make().codecs
+
+
+def test_saving_overwrites_neither_another_model_nor_other_files(folder):
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    with pytest.raises(CourseError, match="its network width is 6, not 8"):
+        make(width=8).save(folder)
+    with pytest.raises(CourseError, match="holds other files, such as my 中 model"):
+        make().save(folder.parent)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
