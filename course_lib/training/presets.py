@@ -1,0 +1,134 @@
+"""Named architectures and recipes. `quick` is the lessons'; `book` is the original's."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from course_lib.errors import CourseError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """Everything that `train` needs besides the data.
+
+    A run lasts `steps` steps, or else `epochs` epochs. "adam" warms up, holds and decays;
+    "sgd" keeps one rate. `loss_per` says what the summed loss is divided by, which sets the size
+    of the gradient: a batch's rows, or the mean number of tokens in a batch.
+    """
+
+    network: dict[str, Any] = field(default_factory=dict)  # for the model's config
+    max_sizes: tuple[int, ...]  # of the vocabulary of each side
+    min_count: int = 1
+    batch_size: int
+    length: int  # a language model's window, or a translator's longest sentence in ids
+    steps: int | None = None
+    epochs: int = 5
+    optimizer: Literal["adam", "sgd"]
+    learning_rate: float
+    weight_decay: float | None = None
+    clip: float
+    loss_per: Literal["row", "token"]
+    unigram_bias: bool = False
+    label_smoothing: float = 0.0
+    sampled: int | None = None  # negatives in a sampled softmax; None for the full one
+    validate_every: int | None = None  # None for every epoch
+    checkpoint_every: int = 200
+
+
+_QUICK_LM = Recipe(
+    network={"embedding_dropout": 0.1, "output_dropout": 0.15},
+    max_sizes=(10_000,),
+    batch_size=64,
+    length=20,
+    steps=2178,  # three epochs of PTB
+    optimizer="adam",
+    learning_rate=0.008,
+    weight_decay=0.1,
+    clip=1.0,
+    loss_per="token",
+    unigram_bias=True,
+    sampled=768,
+    validate_every=726,
+)
+_QUICK_SEQ2SEQ = Recipe(
+    network={"embedding_dropout": 0.05, "output_dropout": 0.05},
+    max_sizes=(10_000, 4_000),
+    min_count=2,
+    batch_size=96,
+    length=30,
+    steps=1100,
+    optimizer="adam",
+    learning_rate=0.007,
+    clip=1.0,
+    loss_per="token",
+    unigram_bias=True,
+    label_smoothing=0.1,
+    validate_every=275,
+    checkpoint_every=100,
+)
+
+_BOOK_LM = Recipe(
+    network={
+        "width": 300,
+        "layers": 2,
+        "embedding_dropout": 0.1,
+        "output_dropout": 0.1,
+        "init_range": 0.05,
+    },
+    max_sizes=(10_000,),
+    batch_size=20,
+    length=35,
+    optimizer="sgd",
+    learning_rate=1.0,
+    clip=5.0,
+    loss_per="row",
+)
+_BOOK_SEQ2SEQ = replace(
+    _BOOK_LM,
+    network={
+        "width": 1024,
+        "decoder_layers": 2,
+        "encoder_layers": 2,
+        "encoder_width": 1024,
+        "bidirectional": False,
+        "normalise": False,
+        "embedding_dropout": 0.2,
+        "init_range": 0.05,
+    },
+    max_sizes=(10_000, 4_000),
+    batch_size=100,
+    length=50,
+)
+
+
+def with_network(recipe: Recipe, **changes: Any) -> Recipe:
+    return replace(recipe, network={**recipe.network, **changes})
+
+
+PRESETS = {
+    "quick": {
+        "lm": _QUICK_LM,
+        "seq2seq": _QUICK_SEQ2SEQ,
+        "attention": with_network(_QUICK_SEQ2SEQ, attention="dot"),
+    },
+    "book": {
+        "lm": _BOOK_LM,
+        "seq2seq": _BOOK_SEQ2SEQ,
+        "attention": with_network(
+            _BOOK_SEQ2SEQ,
+            encoder_layers=1,
+            bidirectional=True,
+            hand_over=False,
+            attention="additive",
+            input_feeding=True,
+        ),
+    },
+}
+
+
+def preset(model: str, name: str = "quick") -> Recipe:
+    """The recipe `name` for "lm", "seq2seq" or "attention"."""
+    if name not in PRESETS:
+        raise CourseError(f"There is no preset {name!r}; choose from {', '.join(PRESETS)}.")
+    if model not in PRESETS[name]:
+        raise CourseError(f"There is no model {model!r}; choose from {', '.join(PRESETS[name])}.")
+    return PRESETS[name][model]

@@ -1,0 +1,124 @@
+"""What the loop needs to train each kind of model: a network, batches, a loss and a score."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from course_lib.backend import tf
+from course_lib.batching import SentenceBatches, StreamWindows
+from course_lib.batching.base import Batches
+from course_lib.data import Codec
+from course_lib.data.corpus import Corpus
+from course_lib.data.vocabulary import EOS
+from course_lib.models import LanguageModel, LanguageModelConfig, Translator, TranslatorConfig
+from course_lib.models.decoding import MAX_SOURCE
+from course_lib.progress import note
+from course_lib.training.evaluation import IDS, MASK, pair_perplexity, stream_perplexity
+from course_lib.training.losses import cross_entropy, log_frequencies, sampled_cross_entropy
+from course_lib.training.presets import Recipe
+
+
+class Task(ABC):
+    recipe: Recipe
+    network: Any
+    codecs: dict[str, Codec]
+    batches: Batches
+    signature: list[Any]  # of a batch
+    tokens_per_batch: float  # on average
+    validate: Callable[[], float]
+    carried: list[Any]  # variables that last from one step to the next
+
+    @abstractmethod
+    def loss(self, step: Any, *batch: Any) -> tuple[tf.Tensor, tf.Tensor]:
+        """A batch's summed training loss, and its number of tokens."""
+
+    def compile(self, optimizer: Any) -> Any:
+        """The training step. It is traced for all batch shapes at once."""
+        recipe, weights = self.recipe, self.network.trainable_variables
+
+        @tf.function(input_signature=self.signature, autograph=False)
+        def train_step(*batch: Any) -> tf.Tensor:
+            with tf.GradientTape() as tape:
+                total, tokens = self.loss(tf.cast(optimizer.iterations, tf.int64), *batch)
+                rows = tf.cast(tf.shape(batch[0])[0], tf.float32)
+                objective = total / (rows if recipe.loss_per == "row" else self.tokens_per_batch)
+            # An embedding's gradient is a list of rows with repeats; its norm needs them added up.
+            gradients = [tf.convert_to_tensor(g) for g in tape.gradient(objective, weights)]
+            optimizer.apply(tf.clip_by_global_norm(gradients, recipe.clip)[0], weights)
+            return total / tokens
+
+        return train_step
+
+
+class LanguageModelling(Task):
+    def __init__(self, recipe: Recipe, corpus: Corpus, seed: int) -> None:
+        self.recipe, self._seed = recipe, seed
+        options: dict[str, Any] = {"specials": [EOS]} if corpus.name == "ptb" else {}
+        options.update(max_size=recipe.max_sizes[0], min_count=recipe.min_count)
+        codec = Codec.build(corpus.tokenisers[0], corpus.splits.train, **options)
+        self.codecs = {"text": codec}
+        ids, size = codec.stream(corpus.splits.train), len(codec.vocabulary)
+
+        self.batches = StreamWindows(ids, batch_size=recipe.batch_size, window=recipe.length)
+        self.signature = [tf.TensorSpec([recipe.batch_size, recipe.length], tf.int32)] * 2
+        self.tokens_per_batch = recipe.batch_size * recipe.length
+        self.network = LanguageModel(LanguageModelConfig(size, **recipe.network))
+        unigram = log_frequencies(ids, size)
+        if recipe.unigram_bias:
+            self.network.bias.assign(unigram)
+        self._log_q = tf.nn.log_softmax(0.75 * unigram)
+        self.carried = [tf.Variable(self.network.zero_state(recipe.batch_size), trainable=False)]
+        self.validate = stream_perplexity(self.network, codec.stream(corpus.splits.valid))
+
+    def loss(self, step: Any, *batch: Any) -> tuple[tf.Tensor, tf.Tensor]:
+        (inputs, targets), (carried,), network = batch, self.carried, self.network
+        state = tf.where(step % len(self.batches) == 0, 0.0, carried)  # an epoch starts afresh
+        features, state = network(inputs, [tf.unstack(s) for s in tf.unstack(state)], training=True)
+        carried.assign(state)
+        if (count := self.recipe.sampled) and count < len(self._log_q):
+            seed = tf.stack([tf.constant(self._seed, tf.int64), step])
+            table, bias = network.output_table, network.bias
+            total = sampled_cross_entropy(features, targets, table, bias, self._log_q, count, seed)
+        else:
+            total = cross_entropy(
+                network.logits(features), targets, 1.0, self.recipe.label_smoothing
+            )
+        return total, tf.size(targets, tf.float32)
+
+
+class Translation(Task):
+    def __init__(self, recipe: Recipe, corpus: Corpus, seed: int) -> None:
+        self.recipe, self.signature, self.carried = recipe, [IDS, MASK, IDS, MASK], []
+        texts = zip(*corpus.splits.train, strict=True)
+        source, target = (
+            Codec.build(tokeniser, text, max_size=size, min_count=recipe.min_count)
+            for tokeniser, text, size in zip(
+                corpus.tokenisers, texts, recipe.max_sizes, strict=True
+            )
+        )
+        self.codecs = {"source": source, "target": target}
+        train, valid = (
+            ([source.encode(text) for text, _ in pairs], [target.encode(text) for _, text in pairs])
+            for pairs in (corpus.splits.train, corpus.splits.valid)
+        )
+
+        self.batches = SentenceBatches(
+            *train, batch_size=recipe.batch_size, max_length=recipe.length, seed=seed
+        )
+        if dropped := self.batches.dropped:
+            note(f"Left out {dropped:,} of {len(train[0]):,} pairs: over {recipe.length} ids long.")
+        self.tokens_per_batch = float(np.mean([b[3].sum() for b in self.batches.validation()]))
+        sizes = len(source.vocabulary), len(target.vocabulary)
+        self.network = Translator(TranslatorConfig(*sizes, **recipe.network))
+        if recipe.unigram_bias:
+            self.network.bias.assign(log_frequencies(np.concatenate(train[1]), sizes[1]))
+        held_out = SentenceBatches(*valid, batch_size=32, max_length=MAX_SOURCE)
+        self.validate = pair_perplexity(self.network, held_out)
+
+    def loss(self, step: Any, *batch: Any) -> tuple[tf.Tensor, tf.Tensor]:
+        source, source_mask, target, target_mask = batch
+        logits = self.network(source, source_mask, target, training=True)
+        total = cross_entropy(logits, target, target_mask, self.recipe.label_smoothing)
+        return total, tf.reduce_sum(target_mask)

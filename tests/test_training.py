@@ -1,0 +1,195 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+from course_lib import CourseError
+from course_lib.backend import keras, tf
+from course_lib.batching import SentenceBatches, StreamWindows
+from course_lib.data import Corpus, Tokeniser
+from course_lib.models import GreedyDecoder, LanguageModel, LanguageModelConfig, TextModel
+from course_lib.training import evaluate, fit, preset, score_translations, train
+from course_lib.training.evaluation import pair_perplexity, stream_perplexity
+from course_lib.training.loop import exclusive
+from course_lib.training.losses import cross_entropy, sampled_cross_entropy
+from course_lib.training.optimizers import make_optimizer
+from course_lib.training.presets import with_network
+from course_lib.training.tasks import LanguageModelling, Translation
+
+SMALL = {"batch_size": 64, "steps": 40, "validate_every": 10, "checkpoint_every": 7}
+TRANSLATOR = with_network(replace(preset("attention"), **SMALL), width=32, encoder_width=16)
+RECIPES = {
+    "lm": with_network(replace(preset("lm"), **SMALL, length=6, sampled=5), width=16, layers=2),
+    "dot": TRANSLATOR,
+    "additive": with_network(TRANSLATOR, attention="additive", input_feeding=True),
+}
+
+
+@pytest.fixture(scope="module")
+def pairs(digits):
+    return Corpus.from_files(digits, parallel=True)
+
+
+@pytest.fixture(scope="module")
+def lines(digits):
+    return Corpus.from_files(digits, parallel=False)
+
+
+def test_padding_is_not_in_the_loss():
+    targets, mask = np.array([[3, 0, 0, 0]]), np.array([[1, 0, 0, 0]], np.float32)
+    for smoothing in (0, 0.1):
+        assert float(cross_entropy(tf.zeros([1, 4, 4]), targets, mask, smoothing)) == pytest.approx(
+            np.log(4)
+        )
+
+
+def test_the_books_smoothed_losses():
+    logits, targets = tf.constant([[2.0, -1, 3], [1, 0, -0.5]]), np.array([2, 0])
+    assert float(cross_entropy(logits, targets)) == pytest.approx(0.32656264 + 0.46436879)
+    assert float(cross_entropy(logits, targets, 1.0, 0.03)) == pytest.approx(
+        0.37656265 + 0.48936883
+    )
+
+
+def test_the_sampled_loss_approaches_the_full_one():
+    random = np.random.default_rng(0)
+    shapes = [(2, 3, 4), (9, 4), (9,), (9,)]
+    features, table, bias, q = (random.normal(size=s).astype(np.float32) for s in shapes)
+    targets = random.integers(9, size=(2, 3), dtype=np.int32)
+    log_q = tf.nn.log_softmax(q)
+    sampled = sampled_cross_entropy(features, targets, table, bias, log_q, 100_000, [1, 2])
+    exact = cross_entropy(features @ table.T + bias, targets)
+    assert float(sampled) == pytest.approx(float(exact), rel=0.01)
+
+
+def test_perplexity_comes_from_corpus_totals():
+    logits = tf.math.log([np.exp(-1), np.exp(-3), 1 - np.exp(-1) - np.exp(-3)])
+
+    def network(source, mask, target):
+        return tf.cast(logits, tf.float32) + tf.zeros_like(target, tf.float32)[..., None]
+
+    batches = SentenceBatches([[0], [0]], [[0], [1, 1, 1]], batch_size=1)
+    assert pair_perplexity(network, batches)() == pytest.approx(12.18, abs=0.005)
+
+
+def test_stream_perplexity_equals_one_unbroken_pass():
+    network = LanguageModel(LanguageModelConfig(7, width=4, init_range=2.0))
+    ids = np.random.default_rng(0).integers(7, size=1002, dtype=np.int32)
+    features, _ = network(ids[None, :-1], network.zero_state(1))
+    exact = np.exp(cross_entropy(network.logits(features), ids[None, 1:]) / 1001)
+    assert stream_perplexity(network, ids)() == pytest.approx(exact, rel=1e-5)
+
+
+def test_bleu():
+    def bleu(outputs, references, *tokeniser):
+        return round(score_translations(outputs, references, *tokeniser)["bleu"], 6)
+
+    assert bleu(["我们喜欢猫"], [["我们喜欢猫"]]) == 100
+    assert bleu(["我们喜欢猫"], [["我們喜歡貓"]]) == 100
+    assert bleu(["我们喜欢猫"], [["我們喜歡貓"]], Tokeniser("char")) < 100
+    assert bleu(["我们喜欢猫", "他们不在家"], [["我们喜欢猫"], ["今天天气好"]]) < 60
+    assert bleu(["我们喜欢猫", "他们不在家"], [["我们喜欢猫"], ["今天天气好", "他们不在家"]]) == 100
+    assert bleu(["we all like cats."], [["We all like cats."]], Tokeniser(lowercase=True)) == 100
+    with pytest.raises(CourseError, match="list of one or more"):
+        bleu(["我们"], ["我们"])
+
+
+def test_the_quick_translators_differ_only_in_attention():
+    assert with_network(preset("seq2seq"), attention="dot") == preset("attention")
+
+
+def test_the_books_step_sums_over_time_and_divides_by_rows(lines):
+    recipe = replace(preset("lm", "book"), network={"width": 8}, batch_size=4, length=5, clip=1e9)
+    task = LanguageModelling(recipe, lines, seed=0)
+    network, (inputs, targets) = task.network, next(task.batches.training())
+    probabilities = tf.nn.softmax(network.logits(network(inputs, network.zero_state(4))[0]))
+    gradient = np.sum(probabilities - tf.one_hot(targets, network.bias.shape[0]), (0, 1)) / 4
+    task.compile(make_optimizer(recipe, network, 1))(inputs, targets)
+    np.testing.assert_allclose(network.bias.numpy(), -gradient, atol=1e-5)
+
+
+def test_batches_of_many_shapes_are_traced_once(pairs):
+    task = Translation(TRANSLATOR, pairs, seed=0)
+    optimizer = make_optimizer(TRANSLATOR, task.network, 40)
+    optimizer.build(task.network.trainable_variables)
+    step, batches = task.compile(optimizer), list(task.batches.validation())
+    for batch in batches:
+        step(*batch)
+    assert len({batch[2].shape for batch in batches}) > 3
+    assert step.experimental_get_tracing_count() == 1
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_resumed_run_equals_an_unbroken_one(name, lines, pairs, tmp_path):
+    recipe, corpus = RECIPES[name], lines if name == "lm" else pairs
+    train(recipe, corpus, tmp_path / "whole")
+    train(recipe, corpus, tmp_path / "parts", steps=13)
+    train(recipe, corpus, tmp_path / "parts")
+    for file in ("checkpoint.safetensors", "weights.safetensors"):
+        np.testing.assert_equal(*(load_file(tmp_path / run / file) for run in ("whole", "parts")))
+
+
+@pytest.mark.parametrize("name", ["dot", "additive"])
+def test_a_translator_learns_to_read_digits(name, pairs, tmp_path):
+    train(
+        replace(RECIPES[name], steps=400, validate_every=200, learning_rate=0.01), pairs, tmp_path
+    )
+    model = TextModel.load(tmp_path)
+    assert evaluate(model, pairs.splits.test)["bleu"] > 80
+    assert GreedyDecoder(model).translate(["Four two seven."]) == ["四二七。"]
+
+
+def test_changed_settings_other_data_and_a_second_run_are_refused(lines, tmp_path):
+    recipe = RECIPES["lm"]
+    train(recipe, lines, tmp_path, steps=1)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    other = replace(lines, splits=replace(lines.splits, train=lines.splits.train[::-1]))
+    with pytest.raises(CourseError, match="data_sha256"):
+        train(recipe, other, tmp_path)
+    with pytest.raises(CourseError, match="seed is 0, not 1"):
+        train(recipe, lines, tmp_path, seed=1)
+    with exclusive(tmp_path), pytest.raises(CourseError, match="Another run"):
+        train(recipe, lines, tmp_path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    (tmp_path / "checkpoint.safetensors").unlink()
+    with pytest.raises(CourseError, match="holds a model but no checkpoint"):
+        train(recipe, lines, tmp_path)
+
+
+class Counter(keras.Layer):
+    """A model whose one weight is the number of steps that it has had."""
+
+    def __init__(self):
+        super().__init__()
+        self.count = self.add_weight(shape=[], initializer="zeros")
+
+    def run(self, folder, loss=lambda count: 1.0):
+        def step(*_):
+            self.count.assign_add(1.0)
+            return loss(float(self.count.numpy()))
+
+        return fit(
+            self,
+            keras.optimizers.SGD(),
+            step,
+            StreamWindows(range(9), batch_size=1, window=1),
+            steps=7,
+            validate=lambda: 1 + abs(float(self.count.numpy()) - 4),
+            validate_every=2,
+            folder=folder,
+        )
+
+
+def test_the_best_model_is_kept_and_the_last_step_is_validated(tmp_path):
+    for model in (Counter(), Counter()):  # the second finds the work done
+        history = model.run(tmp_path)
+        assert (history.validated_at, history.perplexities) == ([2, 4, 6, 7], [3, 1, 3, 4])
+        assert model.count.numpy() == load_file(tmp_path / "weights.safetensors")["count"] == 4
+
+
+def test_a_nan_stops_the_run_and_leaves_the_last_checkpoint(tmp_path, capsys):
+    with pytest.raises(CourseError, match="nan at step 6"):
+        Counter().run(tmp_path, loss=lambda count: np.nan if count == 6 else 1.0)
+    assert Counter().run(tmp_path).perplexities == [3, 1, 3, 4]
+    assert "Resuming after step 4" in capsys.readouterr().out
