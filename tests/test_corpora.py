@@ -46,10 +46,16 @@ def test_credits_ids_and_empty_rows_are_not_text(file, row):
     assert (text.pairs, text.dropped) == (PAIRS, [])
 
 
-def test_a_spreadsheets_quoting_is_undone_and_other_quotes_are_text(file):
-    path = file('"""Go,"" he said."\ta\n"Yes."\tb\n"Yes" or "no"\tc\n"Open\td\n')
-    sources = [source for source, _ in read_pairs(path).pairs]
-    assert sources == ['"Go," he said.', '"Yes."', '"Yes" or "no"', '"Open']
+@pytest.mark.parametrize(
+    ("saved", "meant"),
+    [
+        (['"""Go,"" he said."', '"Hi, Tom."', "No."], ['"Go," he said.', "Hi, Tom.", "No."]),
+        (['"Yes."', '"Yes" or "no"', '"Open'], ['"Yes."', '"Yes" or "no"', '"Open']),
+    ],
+)
+def test_a_spreadsheets_quoting_is_undone_and_other_quotes_are_text(file, saved, meant):
+    path = file("".join(f"{source}\tx\n" for source in saved))
+    assert [source for source, _ in read_pairs(path).pairs] == meant
 
 
 @pytest.mark.parametrize(
@@ -59,6 +65,7 @@ def test_a_spreadsheets_quoting_is_undone_and_other_quotes_are_text(file):
         ("English\tChinese\nHi.\t嗨。\n", "line 1, looks like column names"),
         ("1\tHi.\t嗨。\n", "line 1, has 3 columns"),
         ("Hi.\t嗨。\nGo\tnow.\t走。\n", "line 2, has 3 columns"),
+        ('Hi.\t嗨。\n"Go\nnow."\t走。\n', "line 2, has a line break inside quotes"),
         ("\n\n", "no sentence pairs"),
     ],
 )

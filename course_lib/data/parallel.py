@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from course_lib.data.split import Pair
 from course_lib.data.textfile import read_lines
 from course_lib.errors import CourseError
 from course_lib.files import PathLike
 
-# How a spreadsheet saves a field that holds a quote. Any other quotes are part of the text.
-_QUOTED = re.compile(r'"([^"]*(?:""[^"]*)+)"')
+_QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
 _COLUMN_NAME = re.compile(
     r"(source|target|src|tgt|trg|text|sentence|translation|english|chinese|mandarin|german|french"
     r"|spanish|japanese|en|eng|zh|cmn|de|deu|fr|fra|es|spa|ja|jpn)([ _-]\w+)?|英文|中文",
@@ -62,7 +62,7 @@ def group_references(pairs: Iterable[Pair]) -> dict[str, list[str]]:
 
 def _table(path: PathLike, lines: list[str]) -> list[Pair]:
     """One pair for each line, with empty strings where it has no text."""
-    table = [[_unquote(field) for field in line.rstrip().split("\t")] for line in lines]
+    table = _unquote(path, [line.rstrip().split("\t") for line in lines])
     filled = {number: row for number, row in enumerate(table, 1) if len(row) > 1}
     if len(filled) * 2 < sum(map(any, table)):
         raise CourseError(
@@ -95,6 +95,12 @@ def _is_credit(field: str) -> bool:
     return bool(re.search(r"CC[- ]?(BY|0)|attribution|credit|tatoeba|©", field, re.IGNORECASE))
 
 
-def _unquote(field: str) -> str:
-    match = _QUOTED.fullmatch(field)
-    return match[1].replace('""', '"') if match else field
+def _unquote(path: PathLike, table: list[list[str]]) -> list[list[str]]:
+    """Undo a spreadsheet's quoting. One quote that does not fit it shows that all are text."""
+    for number, (row, following) in enumerate(pairwise(table), 1):
+        opens = row[-1].startswith('"') and row[-1].count('"') % 2
+        if opens and 1 in (len(row), len(following)) and following[0].endswith('"'):
+            raise CourseError(f"{path}, line {number}, has a line break inside quotes; remove it.")
+    if all(_QUOTED.fullmatch(field) for row in table for field in row if '"' in field):
+        return [[f[1:-1].replace('""', '"') if '"' in f else f for f in row] for row in table]
+    return table

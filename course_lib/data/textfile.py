@@ -60,17 +60,15 @@ def _decode(raw: bytes, name: str, encoding: str) -> str:
     except LookupError:
         raise CourseError(f"There is no text encoding called {encoding!r}.") from None
     except UnicodeDecodeError as error:
-        good = raw[: error.start].decode(encoding, "replace")
+        good, fault = raw[: error.start].decode(encoding, "replace"), f"is not {encoding} text"
     else:
         if "\0" not in text:
             return text
-        good = text[: text.index("\0")]
+        good, fault = text[: text.index("\0")], "has a NUL character"
     line = good.count("\n") + 1
-    fitting = [other for other in _USUAL_ENCODINGS if _fits(raw, other)] or ["NAME"]
-    raise CourseError(
-        f"{name}, line {line}, is not {encoding} text; "
-        f"save it as UTF-8 or try --encoding {' or '.join(fitting)}."
-    )
+    fitting = [other for other in _USUAL_ENCODINGS if _fits(raw, other)]
+    flag = f" or try --encoding {' or '.join(fitting)}" if fitting else ""
+    raise CourseError(f"{name}, line {line}, {fault}; save it as plain UTF-8{flag}.")
 
 
 def _fits(raw: bytes, encoding: str) -> bool:

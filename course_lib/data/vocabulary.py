@@ -48,7 +48,10 @@ class Vocabulary:
 
     @classmethod
     def load(cls, path: PathLike) -> "Vocabulary":
-        return cls(read_lines(path), name=str(path))
+        lines = read_lines(path)
+        while lines[-1:] == [""]:  # an editor's blank lines at the end shift no id
+            lines.pop()
+        return cls(lines, name=str(path))
 
     def save(self, path: PathLike) -> None:
         write_lines(path, self.tokens)
