@@ -7,14 +7,14 @@ from course_lib.training.presets import Recipe
 
 
 class Trapezoid(keras.optimizers.schedules.LearningRateSchedule):
-    """Climbs to `peak` in `warm_up` steps, holds, and falls to 0 over the last half of `steps`."""
+    """Climbs to `peak` in 100 steps, holds, and falls to 0 over the last `fall` of `steps`."""
 
-    def __init__(self, peak: float, steps: int, warm_up: int = 100) -> None:
-        self.peak, self.steps, self.warm_up = peak, steps, warm_up
+    def __init__(self, peak: float, steps: int, fall: float = 0.5) -> None:
+        self.peak, self.steps, self.fall = peak, steps, fall
 
     def __call__(self, step: Any) -> tf.Tensor:
         step = tf.cast(step, tf.float32)
-        rising, falling = (step + 1) / self.warm_up, 2 * (1 - step / self.steps)
+        rising, falling = (step + 1) / 100, (1 - step / self.steps) / self.fall
         return self.peak * tf.clip_by_value(tf.minimum(rising, falling), 0.0, 1.0)
 
 
@@ -22,7 +22,9 @@ def make_optimizer(recipe: Recipe, network: Any, steps: int) -> Any:
     if recipe.optimizer == "sgd":
         optimizer = keras.optimizers.SGD(recipe.learning_rate, weight_decay=recipe.weight_decay)
     else:
-        schedule = Trapezoid(recipe.learning_rate, steps)
-        optimizer = keras.optimizers.Adam(schedule, beta_2=0.98, weight_decay=recipe.weight_decay)
+        schedule = Trapezoid(recipe.learning_rate, steps, recipe.fall)
+        optimizer = keras.optimizers.Adam(
+            schedule, beta_2=recipe.beta_2, weight_decay=recipe.weight_decay
+        )
     optimizer.exclude_from_weight_decay([network.bias])
     return optimizer

@@ -24,13 +24,15 @@ class Recipe:
     epochs: int = 5
     optimizer: Literal["adam", "sgd"]
     learning_rate: float
+    fall: float = 0.5  # the share of the run over which Adam's rate falls to zero
+    beta_2: float = 0.98
     weight_decay: float | None = None
     clip: float
     loss_per: Literal["row", "token"]
     unigram_bias: bool = False
     label_smoothing: float = 0.0
     sampled: int | None = None  # negatives in a sampled softmax; None for the full one
-    validate_every: int | None = None  # None for every epoch
+    validate_every: int | None = None  # besides, no epoch passes without validation
     checkpoint_every: int = 200
 
 
@@ -42,6 +44,8 @@ _QUICK_LM = Recipe(
     steps=2178,  # three epochs of PTB
     optimizer="adam",
     learning_rate=0.008,
+    fall=0.7,
+    beta_2=0.99,
     weight_decay=0.1,
     clip=1.0,
     loss_per="token",

@@ -51,6 +51,7 @@ def train(
         note(
             f"{task.network.count_params():,} parameters; an epoch is {len(task.batches):,} steps."
         )
+        epoch = max(len(task.batches), 50)  # a small corpus overfits early, so is checked often
         optimizer = make_optimizer(recipe, task.network, max(steps, planned))
         fit(
             task.network,
@@ -59,7 +60,7 @@ def train(
             task.batches,
             steps=steps,
             validate=task.validate,
-            validate_every=recipe.validate_every or len(task.batches),
+            validate_every=min(recipe.validate_every or epoch, epoch),
             checkpoint_every=recipe.checkpoint_every,
             folder=out,
             carried=task.carried,

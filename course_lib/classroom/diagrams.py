@@ -1,0 +1,148 @@
+"""The box-and-arrow pictures that come before each mechanism. They show no measured result."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import matplotlib.pyplot as plt
+
+__all__ = [
+    "attention",
+    "encoder_decoder",
+    "input_feeding",
+    "language_model",
+    "rnn",
+    "text_pipeline",
+]
+
+_BLUE, _ORANGE, _GREEN, _GREY = "#CFE6F5", "#FBE0C3", "#CDEBDF", "#EEEEEE"
+_ACCENT = "#D55E00"
+Point = tuple[float, float]
+
+
+class _Sketch:
+    """A canvas on which one unit is one inch, and arrows stop at the edges of boxes."""
+
+    def __init__(self, width: float, height: float) -> None:
+        figure = plt.figure(figsize=(width, height), layout="none")
+        self._axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
+        self._axes.set_axis_off()
+        self._boxes: dict[Point, Any] = {}
+
+    def box(self, at: Point, text: str, colour: str = "white", size: float = 11) -> Point:
+        edge = "none" if colour == "white" else "#555555"
+        frame = {"boxstyle": "round,pad=0.35", "facecolor": colour, "edgecolor": edge}
+        label = self._axes.text(*at, text, ha="center", va="center", size=size, bbox=frame)
+        self._boxes[at] = label.get_bbox_patch()
+        return at
+
+    def caption(self, at: Point, text: str, colour: str = "#444444") -> None:
+        self._axes.text(*at, text, ha="center", va="center", size=9.5, color=colour, style="italic")
+
+    def arrows(self, *path: Point, colour: str = "#333333", **style: Any) -> None:
+        style.update(arrowstyle="-|>", color=colour)
+        for start, end in pairwise(path):
+            ends = {"patchA": self._boxes.get(start), "patchB": self._boxes.get(end)}
+            self._axes.annotate("", end, start, arrowprops={**style, **ends})
+
+    def stack(self, xs: Sequence[float], words: Sequence[str], colour: str) -> list[list[Point]]:
+        """Two layers of LSTM boxes over a row of words. Returns the boxes, layer by layer."""
+        layers = [[self.box((x, y), "LSTM", colour, 10) for x in xs] for y in (1.15, 1.85)]
+        for x, word, lower, upper in zip(xs, words, *layers, strict=True):
+            self.arrows(self.box((x, 0.4), word, size=10), lower, upper)
+        for layer in layers:
+            self.arrows(*layer)
+        return layers
+
+
+def rnn() -> None:
+    sketch = _Sketch(7, 2.6)
+    states = [sketch.box((0.6, 1.3), "$h_0$", _GREY, 13)]
+    for t, x in enumerate((2.2, 3.8, 5.4), 1):
+        states.append(sketch.box((x, 1.3), f"$h_{t}$", _BLUE, 13))
+        below, above = (
+            sketch.box((x, y), f"${v}_{t}$", size=13) for y, v in ((0.3, "x"), (2.3, "y"))
+        )
+        sketch.arrows(below, states[-1], above)
+        for at, name in (((x + 0.22, 0.78), "x"), ((x + 0.22, 1.8), "y"), ((x - 0.8, 1.47), "h")):
+            sketch.caption(at, f"$W_{name}$", _ACCENT)
+    sketch.arrows(*states, sketch.box((6.6, 1.3), "…"))
+    plt.show()
+
+
+def text_pipeline() -> None:
+    sketch = _Sketch(8.6, 1.3)
+    stages = {
+        0.7: "Don’t go!",
+        2.75: "don't go!",
+        5.1: "don | 't | go | !",
+        7.6: "one id per token,\nthen <eos>",
+    }
+    sketch.arrows(*(sketch.box((x, 0.5), text, _BLUE) for x, text in stages.items()))
+    for x, verb in ((1.72, "normalise"), (3.78, "split"), (6.35, "look up")):
+        sketch.caption((x, 0.95), verb, _ACCENT)
+    plt.show()
+
+
+def language_model() -> None:
+    sketch = _Sketch(8.2, 3.6)
+    words, xs = ["the", "market", "fell", "sharply", "on", "friday", "<eos>"], [1, 2, 3, 5, 6, 7]
+    first, second = sketch.stack(xs[:3], words[:3], _BLUE), sketch.stack(xs[3:], words[3:6], _BLUE)
+    for left, right in zip(first, second, strict=True):
+        sketch.arrows(left[-1], right[0], colour=_ACCENT, linestyle="--")
+    for x, word in zip(xs, words[1:], strict=True):
+        softmax = sketch.box((x, 2.55), "softmax", _GREEN, 9)
+        sketch.arrows((x, 1.85), softmax, sketch.box((x, 3.25), word, size=10))
+    sketch.caption((4, 1.5), "state crosses,\ngradient does not", _ACCENT)
+    sketch.caption((2, 0.1), "one window")
+    sketch.caption((6, 0.1), "the next window")
+    plt.show()
+
+
+def encoder_decoder() -> None:
+    sketch = _Sketch(8.6, 3.6)
+    outputs, xs = ["我\nI", "喝\ndrink", "茶\ntea", "<eos>"], [5, 6, 7, 8]
+    encoder = sketch.stack([0.5, 1.5, 2.5, 3.5], ["i", "drink", "tea", "<eos>"], _BLUE)
+    decoder = sketch.stack(xs, ["<sos>", "我", "喝", "茶"], _ORANGE)
+    for left, right in zip(encoder, decoder, strict=True):
+        sketch.arrows(left[-1], right[0], colour=_ACCENT, linewidth=2.5)
+    for x, word in zip(xs, outputs, strict=True):
+        softmax = sketch.box((x, 2.5), "softmax", _GREEN, 9)
+        sketch.arrows((x, 1.85), softmax, sketch.box((x, 3.25), word, size=10))
+    sketch.caption((4.25, 1.5), "hand-over", _ACCENT)
+    sketch.caption((2, 0.1), "encoder")
+    sketch.caption((6.5, 0.1), "decoder")
+    plt.show()
+
+
+def attention() -> None:
+    sketch = _Sketch(8, 3.4)
+    context = sketch.box((2.3, 2.3), "context: a weighted average", _GREEN)
+    for s, (word, weight) in enumerate({"i": 0.7, "drink": 1.2, "tea": 4.5, "<eos>": 0.7}.items()):
+        memory = sketch.box((0.65 + 1.1 * s, 1.05), f"$m_{s + 1}$", _BLUE, 12)
+        sketch.arrows(sketch.box((memory[0], 0.3), word), memory)
+        sketch.arrows(memory, context, colour=_ACCENT, linewidth=weight)
+    query = sketch.box((6.5, 1.05), "query $q_t$", _ORANGE)
+    combine = sketch.box((6.5, 2.3), "combine", _GREEN)
+    sketch.arrows(
+        sketch.box((6.5, 0.3), "喝 (drink)"), query, combine, sketch.box((6.5, 3.1), "茶 (tea)")
+    )
+    sketch.arrows(context, combine)
+    sketch.arrows(query, (3.55, 1.7), linestyle="--", colour=_ACCENT)
+    sketch.caption((5.1, 1.68), "sets the weights", _ACCENT)
+    plt.show()
+
+
+def input_feeding() -> None:
+    sketch = _Sketch(7.4, 3.3)
+    cells, features = [], []
+    for t, x in enumerate((1, 3.7, 6.4), 1):
+        cells.append(sketch.box((x, 1.1), "LSTM", _ORANGE))
+        features.append(sketch.box((x, 2.85), f"$u_{t}$", _BLUE, 13))
+        attend = sketch.box((x, 1.95), "attend, combine", _GREEN, 10)
+        sketch.arrows(sketch.box((x, 0.3), f"token {t - 1}"), cells[-1], attend, features[-1])
+    sketch.arrows(*cells)
+    for feature, cell in zip(features, cells[1:], strict=False):
+        sketch.arrows(feature, cell, colour=_ACCENT, linewidth=2)
+    sketch.caption((2.4, 2.5), "fed back", _ACCENT)
+    plt.show()

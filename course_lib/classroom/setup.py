@@ -1,0 +1,42 @@
+"""The first cell of every lesson: is this the right Python, with the right libraries?"""
+
+import importlib
+import sys
+from importlib import metadata
+
+from course_lib.errors import CourseError
+
+# Lowest and highest (major, minor); the same ranges as in pyproject.toml.
+PYTHON = (3, 11), (3, 13)
+TENSORFLOW = (2, 22), (2, 22)
+
+
+def prepare(tensorflow: bool = True) -> None:
+    """Check the versions, set the plot style, and load TensorFlow without its start-up chatter."""
+    _require("Python", ".".join(map(str, sys.version_info[:3])), *PYTHON)
+    if tensorflow:
+        _require("TensorFlow", _tensorflow_version(), *TENSORFLOW)
+        importlib.import_module("course_lib.backend")
+    from course_lib.classroom import plots
+
+    plots.use_style()
+    print("Ready.")
+
+
+def _tensorflow_version() -> str | None:
+    for name in ("tensorflow", "tensorflow-cpu"):
+        try:
+            return metadata.version(name)
+        except metadata.PackageNotFoundError:
+            continue
+    return None
+
+
+def _require(name: str, found: str | None, low: tuple[int, int], high: tuple[int, int]) -> None:
+    if found is None or not low <= tuple(map(int, found.split(".")[:2])) <= high:
+        wanted = " to ".join(dict.fromkeys(f"{major}.{minor}" for major, minor in (low, high)))
+        has = f"{name} {found}" if found else f"no {name}"
+        raise CourseError(
+            f"This notebook runs on {sys.executable} with {has}, but the course needs {name} "
+            f"{wanted}. Close Jupyter and run `python start.py` in the course's folder."
+        )

@@ -1,0 +1,149 @@
+"""Getting started: start.py, the student's workspace, and each lesson's first cell."""
+
+import json
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+import tomllib
+import warnings
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import nbformat
+import pytest
+import requests
+from packaging.requirements import Requirement
+
+import start
+from course_lib import CourseError
+from course_lib.classroom import Glosser, plots, prepare, setup
+from course_lib.classroom.lab import copy_lessons
+
+LESSONS = sorted((start.ROOT / "notebooks").glob("[0-9]*.ipynb"))
+
+
+@pytest.mark.parametrize(
+    ("machine", "cause"),
+    [
+        (((3, 10), "Linux", "x86_64", True), "This is Python 3.10"),
+        (((3, 14), "Linux", "x86_64", True), "This is Python 3.14"),
+        (((3, 12), "Darwin", "x86_64", True), "Intel Macs"),
+        (((3, 12), "Windows", "ARM64", True), "Windows on Arm"),
+        (((3, 12), "Windows", "AMD64", False), "260-character"),
+    ],
+)
+def test_start_names_what_stands_in_the_way(monkeypatch, machine, cause):
+    monkeypatch.setattr(start, "VENV", Path("deep" * 30))
+    assert cause in start.obstacle(*machine)
+    assert start.obstacle((3, 13), "Windows", "AMD64", True) is None
+
+
+def test_start_installs_again_only_after_a_failure_a_new_pin_or_a_move(tmp_path, monkeypatch):
+    for name in ("pyproject.toml", "constraints.txt"):
+        (tmp_path / name).write_text("")
+    monkeypatch.setattr(start, "ROOT", tmp_path)
+    monkeypatch.setattr(start, "STAMP", tmp_path / "stamp")
+    monkeypatch.setattr(start, "PYTHON", Path(sys.executable))
+    statuses, rebuilt = [0, 0, 0, 1], []
+    monkeypatch.setattr(start.subprocess, "call", lambda *_, **__: statuses.pop())
+    monkeypatch.setattr(start.venv, "create", lambda *_, **__: rebuilt.append(len(statuses)))
+    with pytest.raises(SystemExit, match="pip failed"):
+        start.set_up()
+    start.set_up()
+    start.set_up()
+    assert len(statuses) == 2
+    (tmp_path / "constraints.txt").write_text("numpy==9")
+    start.set_up()
+    start.STAMP.write_text(start.STAMP.read_text("utf-8").replace(str(tmp_path), "elsewhere"))
+    start.set_up()
+    assert statuses == [] and rebuilt[-1] == 1
+
+
+def test_every_dependency_has_a_pin_inside_its_range():
+    project = tomllib.loads((start.ROOT / "pyproject.toml").read_text())["project"]
+    pins = dict(
+        line.split("==") for line in (start.ROOT / "constraints.txt").read_text().split("\n")[1:-1]
+    )
+    for requirement in map(Requirement, project["dependencies"]):
+        assert pins[requirement.name] in requirement.specifier
+
+
+def test_copies_have_no_outputs_or_solutions_and_work_is_never_overwritten(tmp_path):
+    first, second, *_ = copy_lessons(tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == [path.name for path in LESSONS]
+    cells = [cell for cell in nbformat.read(first, 4).cells if cell.cell_type == "code"]
+    assert cells and not any(cell.outputs or cell.execution_count for cell in cells)
+    first.write_text("my work")
+    second.unlink()
+    assert copy_lessons(tmp_path) == [second] and first.read_text() == "my work"
+
+
+def test_course_lab_opens_lesson_00_and_passes_flags_on(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port, token = probe.getsockname()[1], secrets.token_hex()
+    command = [sys.executable, "-m", "course_lib", "lab", "--port", str(port), "--ip=127.0.0.1"]
+    command += ["--no-browser", f"--IdentityProvider.token={token}"]
+    session, url = requests.Session(), f"http://127.0.0.1:{port}"
+    session.trust_env, session.params = False, {"token": token}
+    environment = {**os.environ, "JUPYTER_CONFIG_DIR": str(tmp_path / "config")}
+    with subprocess.Popen(command, cwd=tmp_path, env=environment) as lab:
+        try:
+            for _ in range(240):
+                try:
+                    reply = session.get(url, allow_redirects=False, timeout=30)
+                    break
+                except requests.ConnectionError:
+                    time.sleep(0.5)
+            assert reply.headers["Location"].startswith("/lab/tree/00_start_here.ipynb")
+            listing = session.get(f"{url}/api/contents", timeout=30).json()["content"]
+        finally:
+            lab.terminate()
+    assert sorted(item["name"] for item in listing) == [path.name for path in LESSONS]
+    assert (tmp_path / "workspace" / LESSONS[0].name).exists()
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+def test_under_another_python_the_first_cell_names_it_and_the_cure(python, lesson, tmp_path):
+    cells = json.loads(lesson.read_text("utf-8"))["cells"]
+    first = next("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    error = python("-I", "-S", "-c", first, cwd=tmp_path).stderr
+    assert sys.executable in error and "python start.py" in error and "Traceback" not in error
+
+
+@pytest.mark.parametrize(
+    ("found", "words"), [("2.15.1", "TensorFlow 2.15.1"), (None, "no TensorFlow")]
+)
+def test_an_unsupported_tensorflow_is_named(monkeypatch, found, words):
+    monkeypatch.setattr(setup, "_tensorflow_version", lambda: found)
+    with pytest.raises(CourseError, match=f"{words}.*python start.py"):
+        prepare()
+
+
+def test_the_data_folder_does_not_depend_on_where_a_lesson_runs(python, tmp_path):
+    (tmp_path / "My Course").mkdir()
+    script = "from course_lib.files import data_folder; print(data_folder())"
+    places = {python("-c", script, cwd=cwd).stdout for cwd in (tmp_path, tmp_path / "My Course")}
+    assert len(places) == 1 and Path(places.pop().strip()).is_absolute()
+
+
+def test_chinese_labels_are_drawn_and_dollars_stay_text():
+    plt.switch_backend("agg")
+    with plt.rc_context(), warnings.catch_warnings(action="error"):  # a missing glyph warns
+        plots.use_style()
+        plots.heatmap([[0, 1]], ["我喜欢茶。"], [r"$\nonsense$", "猫"], xlabel="x", ylabel="y")
+        plt.gcf().canvas.draw()
+    assert plt.gca().get_yticklabels()[0].get_text() == "我喜欢茶。"
+    plt.close("all")
+
+
+def test_glosses():
+    pairs = [
+        ("I like tea.", "我喜欢茶。"),
+        ("Tea!", "茶！"),
+        ("I go.", "我走。"),
+        ("Like it.", "喜欢"),
+    ]
+    assert Glosser(pairs)("我喜欢茶。猫") == "我(i) 喜欢(like) 茶(tea) 。猫"
