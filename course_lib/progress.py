@@ -13,7 +13,7 @@ def note(message: str) -> None:
 
 def progress_bar(description: str, **options: Any) -> tqdm:
     """A bar that disappears when it closes. `options` go to tqdm."""
-    if "ipykernel" in sys.modules:
+    if "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel"):
         options.update(file=_NotebookLine(), mininterval=1, ncols=90)
     elif not sys.stderr.isatty():
         options.update(file=_LogLines(), mininterval=30, maxinterval=60)

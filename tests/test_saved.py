@@ -72,6 +72,19 @@ def test_a_missing_file_is_named(folder, name):
         TextModel.load(folder)
 
 
+@pytest.mark.parametrize(
+    ("text", "specials", "cause"),
+    [
+        ("a b", ["<unk>", "<sos>", "<eos>"], "sizes"),
+        ("a b c", ["<eos>", "<unk>", "<sos>"], "begin"),
+    ],
+)
+def test_a_vocabulary_that_does_not_suit_the_network_is_refused(text, specials, cause):
+    model, target = make(), Codec.build(Tokeniser(), [text], specials=specials)
+    with pytest.raises(CourseError, match=cause):
+        TextModel(model.network, {**model.codecs, "target": target})
+
+
 def test_windows_line_endings_do_no_harm(folder):
     for path in folder.glob("*.vocab"):
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))

@@ -8,6 +8,7 @@ from typing import Any
 
 from course_lib.data import Codec, Tokeniser, Vocabulary
 from course_lib.data.textfile import encode_lines, read_lines, write_lines
+from course_lib.data.vocabulary import EOS, SOS, UNK
 from course_lib.errors import CourseError
 from course_lib.files import PathLike, leftovers
 from course_lib.models.language_model import LanguageModel, LanguageModelConfig
@@ -38,6 +39,8 @@ class TextModel:
         sizes = {name: len(codec.vocabulary) for name, codec in self.codecs.items()}
         if sizes != (wanted := self.network.config.vocabulary_sizes()):
             raise CourseError(f"The network needs vocabularies of sizes {wanted}, not {sizes}.")
+        if "target" in sizes and self.codecs["target"].vocabulary.tokens[:3] != (UNK, SOS, EOS):
+            raise CourseError(f"A target vocabulary must begin {UNK}, {SOS}, {EOS}.")
 
     def save(self, folder: PathLike) -> None:
         """Write to a new or empty folder, or over an earlier save of this same model."""

@@ -26,7 +26,7 @@ def train(
     `steps` is where to stop. Stopping early leaves the recipe's schedule as it is, so that the run
     can be finished later; going past its end stretches it.
     """
-    out = Path(out)
+    out, parallel = Path(out), len(corpus.tokenisers) == 2
     if len(corpus.tokenisers) != len(recipe.max_sizes):
         raise CourseError("A language model trains on lines of text, and a translator on pairs.")
     require_model_folder(out)
@@ -34,15 +34,13 @@ def train(
         if (out / WEIGHTS).exists() and not (out / CHECKPOINT).exists():
             raise CourseError(f"{out} holds a model but no {CHECKPOINT}; choose another folder.")
         keras.utils.set_random_seed(seed)
-        task = (Translation if len(corpus.tokenisers) == 2 else LanguageModelling)(
-            recipe, corpus, seed
-        )
+        task = (Translation if parallel else LanguageModelling)(recipe, corpus, seed)
         record = {"data": corpus.name, "data_sha256": corpus.fingerprint(), "seed": seed}
         model = TextModel(task.network, task.codecs, {**record, "recipe": asdict(recipe)})
         model.save_settings(out)
         if corpus.name == OWN_FILES:
             rows = corpus.splits.test
-            sides = zip(*rows, strict=True) if len(task.codecs) == 2 else [rows]
+            sides = zip(*rows, strict=True) if parallel else [rows]
             for path, lines in zip(_test_files(model, out), sides, strict=True):
                 write_lines(path, lines)
 

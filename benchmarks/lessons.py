@@ -1,0 +1,44 @@
+"""Run lessons in fresh kernels, and print each one's time and peak memory.
+
+    python benchmarks/lessons.py [--save] [NOTEBOOK...]
+
+Nothing else should be computing. --save stores the new outputs in the notebook. Not for Windows.
+"""
+
+import argparse
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+from course_lib.files import bundled, write_atomically
+
+
+def run(path: Path, save: bool) -> str:
+    notebook = nbformat.read(path, as_version=4)
+    start = time.perf_counter()
+    NotebookClient(notebook, timeout=None, record_timing=False, coalesce_streams=True).execute()
+    seconds = time.perf_counter() - start
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    if save:
+        write_atomically(path, f"{nbformat.writes(notebook)}\n".encode())
+    gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
+    return f"{path.stem:28} {seconds:5.0f} s {gigabytes:5.2f} GB"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("notebooks", nargs="*", type=Path)
+    parser.add_argument("--save", action="store_true")
+    args = parser.parse_args()
+    for path in args.notebooks or sorted(bundled("notebooks").glob("[0-9]*.ipynb")):
+        with ProcessPoolExecutor(1) as process:  # a process keeps one peak for all its children
+            print(process.submit(run, path, args.save).result(), flush=True)
+
+
+if __name__ == "__main__":
+    main()
