@@ -4,6 +4,7 @@ import math
 import sys
 
 import pytest
+from safetensors import safe_open
 
 from course_lib.cli import main
 from course_lib.data import load_ptb, load_tatoeba, read_lines, write_lines
@@ -117,6 +118,9 @@ assert not main(['generate', 'run', 'the'] if '{model}' == 'lm' else ['translate
     assert result.returncode == 0, result.stderr
     assert "step    20" in result.stderr and result.stdout.endswith("\n")
     size = len(read_lines(tmp_path / "run" / ("text.vocab" if model == "lm" else "target.vocab")))
-    assert float(result.stderr.split("training loss")[1].split()[0]) < 1.5 * math.log(size)
+    with safe_open(tmp_path / "run" / "checkpoint.safetensors", "numpy") as checkpoint:
+        losses = json.loads(checkpoint.metadata()["notes"])["losses"]
+    assert len(losses) == 20 and losses[0] == pytest.approx(math.log(size), abs=0.1)
+    assert min(losses) < losses[0]
     for large in tmp_path.glob("run/*.safetensors"):
         large.unlink()
