@@ -107,7 +107,8 @@ def test_a_book_model_trains_20_steps_reloads_and_runs(python, tmp_path, model):
     if model == "lm":
         write_lines(tmp_path / "data", load_ptb().valid[:1000])
     else:
-        short = [pair for pair in load_tatoeba().train if len(pair[0]) < 16 and len(pair[1]) < 5]
+        pairs = [pair for part in vars(load_tatoeba()).values() for pair in part]
+        short = [pair for pair in pairs if len(pair[0]) < 16 and len(pair[1]) < 5]
         write_lines(tmp_path / "data", map("\t".join, short))
     script = f"""
 import sys; from course_lib.cli import main
