@@ -278,12 +278,13 @@ def test_the_index_route_reads_a_wheel_and_checks_its_hash(tmp_path, folder, mon
     assert stored(folder) == {"labels": L1}
 
 
+@pytest.mark.filterwarnings("error")
 def test_ptb_is_read_from_source_without_running_it():
     source = "raise SystemExit\n" + "".join(
         f"penn['{part}'] = '''{part}{end}'''\n"
-        for part, end in [("test", ""), ("train", "\n\n"), ("valid", "\n")]
+        for part, end in [("test", r"\/"), ("train", "\n\n"), ("valid", "\n")]
     )
-    assert wheels.ptb_files(source.encode()) == [b"train\n", b"valid\n", b"test\n"]
+    assert wheels.ptb_files(source.encode()) == [b"train\n", b"valid\n", b"test\\/\n"]
 
 
 def test_mnist_is_rebuilt_from_a_pickle_without_loading_it():

@@ -4,14 +4,17 @@ import ast
 import gzip
 import pickletools
 import struct
+import warnings
 
 import numpy as np
 
 
 def ptb_files(module: bytes) -> list[bytes]:
     """Training, validation and test text, from source of the form `penn['train'] = '...'`."""
+    with warnings.catch_warnings(action="ignore"):  # the text has backslashes that escape nothing
+        statements = ast.parse(module).body
     texts = {}
-    for node in ast.parse(module).body:
+    for node in statements:
         if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Subscript):
             texts[ast.literal_eval(target.slice)] = ast.literal_eval(node.value)
     return [(texts[part].rstrip("\n") + "\n").encode() for part in ("train", "valid", "test")]
