@@ -137,11 +137,9 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="course", description="A hands-on course on sequence models.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(run: Callable, summary: str, **options: str) -> argparse.ArgumentParser:
+    def command(run: Callable, summary: str, usage: str | None = None) -> argparse.ArgumentParser:
         name = run.__name__.lstrip("_")
-        sub = commands.add_parser(
-            name, help=summary, description=summary, usage=options.get("usage")
-        )
+        sub = commands.add_parser(name, help=summary, description=summary, usage=usage)
         sub.set_defaults(run=run)
         return sub
 
