@@ -7,7 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from course_lib.errors import CourseError
+
 PathLike = str | os.PathLike[str]
+LOCK = ".lock"
 
 _PACKAGE = Path(__file__).resolve().parent
 _IN_CHECKOUT = not (_PACKAGE / "bundled").is_dir()
@@ -50,6 +53,25 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_atomically(path: PathLike, content: bytes) -> None:
     with replacing(Path(path)) as scratch:
         scratch.write_bytes(content)
+
+
+@contextmanager
+def exclusive(folder: Path, *, busy: str | None = None) -> Iterator[None]:
+    """Keep other writers out of `folder`, and clear away what a killed one left half written.
+
+    If another process is there, wait for it, or else fail with the message `busy`.
+    """
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    try:  # the system releases the lock if this process is killed
+        held = FileLock(folder / LOCK).acquire(timeout=-1 if busy is None else 0)
+    except Timeout:
+        raise CourseError(busy) from None
+    with held:
+        for scratch in leftovers(folder):
+            scratch.unlink()
+        yield
 
 
 def leftovers(folder: Path) -> list[Path]:

@@ -8,10 +8,10 @@ from course_lib import CourseError
 from course_lib.backend import keras, tf
 from course_lib.batching import SentenceBatches, StreamWindows
 from course_lib.data import Corpus, Tokeniser
+from course_lib.files import exclusive
 from course_lib.models import GreedyDecoder, LanguageModel, LanguageModelConfig, TextModel
 from course_lib.training import evaluate, fit, preset, score_translations, train
 from course_lib.training.evaluation import pair_perplexity, stream_perplexity
-from course_lib.training.loop import exclusive
 from course_lib.training.losses import cross_entropy, sampled_cross_entropy
 from course_lib.training.optimizers import make_optimizer
 from course_lib.training.presets import with_network

@@ -13,7 +13,7 @@ from urllib.request import url2pathname
 from course_lib.data.catalogue import CATALOGUE, DataSet, File
 from course_lib.data.sources import Folder, Index, SourceDown, SourceError, Web
 from course_lib.errors import CourseError
-from course_lib.files import PathLike, data_folder, leftovers, sha256, write_atomically
+from course_lib.files import PathLike, data_folder, exclusive, sha256, write_atomically
 from course_lib.progress import note
 
 _ROUTES = ("mirror", "web", "index")
@@ -30,11 +30,8 @@ def fetch(name: str, to: PathLike | None = None) -> list[Path]:
     data_set = CATALOGUE[name]
     folder = data_folder() if to is None else Path(to)
     if _missing(data_set, folder):
-        from filelock import FileLock
-
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder / ".lock"):  # the system releases it if this process is killed
+            with exclusive(folder):
                 _download(name, data_set, folder)
         except OSError as error:
             raise CourseError(f"Cannot write {name} to {folder}: {error.strerror}.") from error
@@ -42,8 +39,6 @@ def fetch(name: str, to: PathLike | None = None) -> list[Path]:
 
 
 def _download(name: str, data_set: DataSet, folder: Path) -> None:
-    for scratch in leftovers(folder):
-        scratch.unlink()
     missing = _missing(data_set, folder)  # another process may have fetched them meanwhile
     failures = []
     for source in _sources(data_set, folder):

@@ -10,7 +10,7 @@ from course_lib.data import Codec, Tokeniser, Vocabulary
 from course_lib.data.textfile import encode_lines, read_lines, write_lines
 from course_lib.data.vocabulary import EOS, SOS, UNK
 from course_lib.errors import CourseError
-from course_lib.files import PathLike, leftovers
+from course_lib.files import LOCK, PathLike, leftovers
 from course_lib.models.language_model import LanguageModel, LanguageModelConfig
 from course_lib.models.translator import Translator, TranslatorConfig
 from course_lib.models.weights import load_weights, save_weights
@@ -98,7 +98,7 @@ def require_model_folder(folder: Path) -> None:
         raise CourseError(f"{folder} is a file, not a folder.")
     if (folder / SETTINGS).exists():
         _read_settings(folder)
-    elif others := set(folder.glob("*")) - {folder / ".lock", *leftovers(folder)}:
+    elif others := set(folder.glob("*")) - {folder / LOCK, *leftovers(folder)}:
         raise CourseError(
             f"{folder} holds other files, such as {min(others).name}; choose a new or empty folder."
         )

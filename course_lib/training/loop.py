@@ -2,15 +2,15 @@
 
 import math
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from course_lib.batching.base import Batches, require_positive
 from course_lib.errors import CourseError
-from course_lib.files import PathLike, leftovers
+from course_lib.files import PathLike
 from course_lib.models.saved import WEIGHTS
 from course_lib.models.weights import load_variables, load_weights, save_variables, save_weights
 from course_lib.progress import progress_bar
@@ -91,22 +91,6 @@ def fit(
         if history.perplexities:
             load_weights(model, best)
     return history
-
-
-@contextmanager
-def exclusive(folder: Path) -> Iterator[None]:
-    """Keep other runs out of `folder`, and clear away what a killed one left half written."""
-    from filelock import FileLock, Timeout
-
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(folder / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise CourseError(f"Another run is training in {folder}.") from None
-    with held:
-        for scratch in leftovers(folder):
-            scratch.unlink()
-        yield
 
 
 def _finite(value: Any, name: str, step: int) -> float:

@@ -8,11 +8,11 @@ from course_lib.backend import keras
 from course_lib.data import Corpus, write_lines
 from course_lib.data.corpus import OWN_FILES, read_examples
 from course_lib.errors import CourseError
-from course_lib.files import PathLike
+from course_lib.files import PathLike, exclusive
 from course_lib.models import TextModel
 from course_lib.models.saved import WEIGHTS, require_model_folder
 from course_lib.progress import note
-from course_lib.training.loop import CHECKPOINT, exclusive, fit
+from course_lib.training.loop import CHECKPOINT, fit
 from course_lib.training.optimizers import make_optimizer
 from course_lib.training.presets import Recipe
 from course_lib.training.tasks import LanguageModelling, Translation
@@ -30,7 +30,7 @@ def train(
     if len(corpus.tokenisers) != len(recipe.max_sizes):
         raise CourseError("A language model trains on lines of text, and a translator on pairs.")
     require_model_folder(out)
-    with exclusive(out):
+    with exclusive(out, busy=f"Another run is training in {out}."):
         if (out / WEIGHTS).exists() and not (out / CHECKPOINT).exists():
             raise CourseError(f"{out} holds a model but no {CHECKPOINT}; choose another folder.")
         keras.utils.set_random_seed(seed)
