@@ -2,7 +2,7 @@
 
 python start.py [FOLDER] [Jupyter's flags]    open the lessons in JupyterLab
 python start.py test [pytest's arguments]     run the unit tests and every lesson
-python start.py setup                         only set up
+python start.py setup [--gpu]                 only set up; --gpu adds CUDA and CuPy
 """
 
 from __future__ import annotations
@@ -21,6 +21,14 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "course-installed.txt"
 DEEPEST_FILE = 185  # about how much TensorFlow's longest path adds to that of .venv
+TRY_THE_GPU = """
+from course_lib import CourseError
+from course_lib.training.feeding import shared_device
+try:
+    print("TensorFlow and CuPy can both use", shared_device("gpu"))
+except CourseError as error:
+    raise SystemExit(f"Everything is installed, and works on the CPU. {error}")
+"""
 
 
 def obstacle(version: tuple[int, ...], system: str, machine: str, long_paths: bool) -> str | None:
@@ -56,18 +64,22 @@ def long_paths_enabled() -> bool:
     return True
 
 
-def set_up() -> None:
-    """The stamp is written last, so an install that was interrupted is taken up again."""
+def set_up(gpu: bool = False) -> None:
+    """The pins' hash is stamped last, so an install that was interrupted is taken up again."""
     pins = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
-    wanted = [str(ROOT), hashlib.sha256(pins).hexdigest()]
     stamp = STAMP.read_text("utf-8").splitlines() if STAMP.exists() else []
+    gpu = gpu or "gpu" in stamp[2:]  # once chosen, it lasts until .venv is deleted
+    wanted = [str(ROOT), hashlib.sha256(pins).hexdigest(), "gpu" if gpu else "cpu"]
     if stamp == wanted and PYTHON.exists():
         return
     here = sys.version_info[:2], platform.system(), platform.machine(), long_paths_enabled()
     if problem := obstacle(*here):
         sys.exit(problem)
+    if gpu and platform.system() != "Linux":
+        sys.exit("TensorFlow can use an NVIDIA GPU only on Linux; on Windows, work inside WSL 2.")
 
-    print("Setting up .venv. This takes a few minutes and 2 GB, the first time only.", flush=True)
+    size = 8 if gpu else 2
+    print(f"Setting up .venv. This takes a few minutes and {size} GB, once only.", flush=True)
     pip = [str(PYTHON), "-m", "pip", "--disable-pip-version-check"]
     moved = stamp[:1] not in ([], wanted[:1])
     if moved or not PYTHON.exists() or subprocess.run([*pip, "-V"], capture_output=True).returncode:
@@ -75,7 +87,13 @@ def set_up() -> None:
             venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
         except (OSError, subprocess.CalledProcessError) as error:
             sys.exit(f"Could not make {VENV} ({error}); on Debian or Ubuntu, install python3-venv.")
-    if subprocess.call([*pip, "install", "-c", "constraints.txt", "-e", "."], cwd=ROOT):
+    STAMP.write_text("\n".join([wanted[0], "unfinished", wanted[2]]), "utf-8")
+    install = [*pip, "install", "-c", "constraints.txt"]
+    steps = [[*install, "-e", ".[gpu]" if gpu else "."]]
+    if gpu:  # the two TensorFlows share their files, so removing either one breaks the other
+        steps.append([*pip, "uninstall", "--yes", "--quiet", "tensorflow-cpu", "tensorflow"])
+        steps.append([*install, "tensorflow[and-cuda]"])
+    if any(subprocess.call(step, cwd=ROOT) for step in steps):
         sys.exit("pip failed, for the reason above; once that is mended, run this command again.")
     STAMP.write_text("\n".join(wanted), "utf-8")
 
@@ -84,12 +102,15 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] in (["-h"], ["--help"]):
         print(__doc__)
         return 0
-    if arguments[:1] == ["setup"] and arguments[1:]:
-        sys.exit(f"setup takes no arguments, but got {' '.join(arguments[1:])}.")
+    gpu = arguments == ["setup", "--gpu"]
+    if arguments[:1] == ["setup"] and arguments[1:] and not gpu:
+        sys.exit(f"setup takes only --gpu, but got {' '.join(arguments[1:])}.")
     try:
-        set_up()
+        set_up(gpu)
     except KeyboardInterrupt:
         sys.exit("Stopped; run this command again to finish setting up.")
+    if gpu:
+        return subprocess.call([str(PYTHON), "-c", TRY_THE_GPU])
     if arguments == ["setup"]:
         return 0
     if arguments[:1] == ["test"]:

@@ -53,9 +53,17 @@ def _fetch(args: argparse.Namespace) -> None:
         print(*fetch(name, args.to), sep="\n")
 
 
+def _convert(args: argparse.Namespace) -> None:
+    from course_lib.data.convert import convert_idx
+
+    convert_idx(args.idx, args.out, dtype=args.dtype, scale=args.scale)
+
+
 def _train(args: argparse.Namespace) -> None:
     from course_lib.data import Corpus
 
+    if args.device == "cpu":
+        os.environ["CUDA_VISIBLE_DEVICES"] = "-1"  # or TensorFlow would still compute there
     parallel = args.model != "lm"
     if args.data:
         options = {"encoding": args.encoding, "simplify": args.simplify}
@@ -65,7 +73,8 @@ def _train(args: argparse.Namespace) -> None:
 
     from course_lib.training import preset, train
 
-    train(preset(args.model, args.preset), corpus, args.out, steps=args.steps, seed=args.seed)
+    recipe = preset(args.model, args.preset)
+    train(recipe, corpus, args.out, steps=args.steps, seed=args.seed, device=args.device)
     note(f"The best model is in {args.out}.")
 
 
@@ -155,11 +164,25 @@ def _parser() -> argparse.ArgumentParser:
     )
     fetch.add_argument("--to", metavar="FOLDER", help="write a folder that can serve as a mirror")
 
+    convert = command(_convert, "Convert an IDX file, plain or gzipped, to NumPy's format.")
+    convert.add_argument("idx", metavar="IDX")
+    convert.add_argument("out", metavar="OUT.npy")
+    convert.add_argument("--dtype", metavar="T", help="such as float32 (default: the file's own)")
+    convert.add_argument(
+        "--scale", action="store_true", help="divide by the type's largest value: 255 for bytes"
+    )
+
     train = command(_train, "Train a model. Run the same command again to resume.")
     train.add_argument("model", choices=["lm", "seq2seq", "attention"])
     train.add_argument("--out", required=True, metavar="FOLDER", help="where the model is saved")
     train.add_argument("--preset", default="quick", help="quick (the default) or book")
     train.add_argument("--steps", type=_whole_number(1), metavar="N", help="stop after step N")
+    train.add_argument(
+        "--device",
+        choices=["auto", "cpu", "gpu"],
+        default="auto",
+        help="auto: a GPU if there is one",
+    )
     train.add_argument("--simplify", action="store_true", help="make Chinese in --data Simplified")
 
     evaluate = command(_evaluate, "Score a model on its test set, or on the files given.")

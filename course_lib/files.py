@@ -11,6 +11,7 @@ from course_lib.errors import CourseError
 
 PathLike = str | os.PathLike[str]
 LOCK = ".lock"
+GZIP = b"\x1f\x8b"  # how every gzip file begins
 
 _PACKAGE = Path(__file__).resolve().parent
 _IN_CHECKOUT = not (_PACKAGE / "bundled").is_dir()

@@ -1,6 +1,7 @@
-"""Cutting ids into batches, in NumPy. Nothing here loads TensorFlow."""
+"""Cutting ids into batches, in NumPy or CuPy. Nothing here loads TensorFlow."""
 
+from course_lib.batching.device import open_device
 from course_lib.batching.sentences import SentenceBatches, pad
 from course_lib.batching.stream import StreamWindows
 
-__all__ = ["SentenceBatches", "StreamWindows", "pad"]
+__all__ = ["SentenceBatches", "StreamWindows", "open_device", "pad"]

@@ -8,11 +8,15 @@ import matplotlib.pyplot as plt
 
 __all__ = [
     "attention",
+    "backward_pass",
+    "chain",
     "encoder_decoder",
     "input_feeding",
     "language_model",
+    "lstm",
     "rnn",
     "text_pipeline",
+    "two_buffers",
 ]
 
 _BLUE, _ORANGE, _GREEN, _GREY = "#CFE6F5", "#FBE0C3", "#CDEBDF", "#EEEEEE"
@@ -67,6 +71,80 @@ def rnn() -> None:
         for at, name in (((x + 0.22, 0.78), "x"), ((x + 0.22, 1.8), "y"), ((x - 0.8, 1.47), "h")):
             sketch.caption(at, f"$W_{name}$", _ACCENT)
     sketch.arrows(*states, sketch.box((6.6, 1.3), "…"))
+    plt.show()
+
+
+def backward_pass() -> None:
+    sketch = _Sketch(7, 2.6)
+    states = [sketch.box((0.6, 1.3), "$h_0$", _GREY, 13)]
+    back: dict[str, Any] = {
+        "colour": _ACCENT,
+        "linestyle": "--",
+        "connectionstyle": "arc3,rad=-0.4",
+    }
+    for t, x in enumerate((2.4, 4.2, 6.0), 1):
+        states.append(sketch.box((x, 1.3), f"$h_{t}$", _BLUE, 13))
+        loss = sketch.box((x, 2.3), f"error at step {t}", _GREEN, 10)
+        sketch.arrows(sketch.box((x, 0.3), f"$x_{t}$", size=13), states[-1], loss)
+        sketch.arrows(loss, states[-1], **back)
+    sketch.arrows(*states)
+    sketch.arrows(*states[:0:-1], **back)
+    sketch.caption((3.15, 1.8), "from above", _ACCENT)
+    sketch.caption((3.3, 0.75), "from the future", _ACCENT)
+    plt.show()
+
+
+def lstm() -> None:
+    sketch = _Sketch(8, 3.1)
+    times, plus = sketch.box((2, 2.6), "×", _GREY), sketch.box((3.9, 2.6), "+", _GREY)
+    cell = sketch.box((6, 2.6), "$c_t$", _BLUE, 13)
+    old = sketch.box((0.5, 2.6), "$c_{t-1}$", _BLUE, 13)
+    sketch.arrows(old, times, plus, cell, colour=_ACCENT, linewidth=2.5)
+    write, show = sketch.box((3.9, 1.85), "×", _GREY), sketch.box((6, 1.85), "×", _GREY)
+    sketch.arrows(write, plus)
+    sketch.arrows(cell, show, sketch.box((7.3, 1.85), "$h_t$", _BLUE, 13))
+    sketch.caption((6.3, 2.2), "tanh")
+    inputs = sketch.box((3.9, 0.25), "$x_t$ and $h_{t-1}$")
+    for x, text, goal in (
+        (2, "forget $f$", times),
+        (3.3, "write $i$", write),
+        (4.5, "candidate $g$", write),
+        (6, "show $o$", show),
+    ):
+        sketch.arrows(inputs, sketch.box((x, 1.1), text, _GREEN, 10), goal)
+    plt.show()
+
+
+def chain(*stages: str) -> None:
+    """Boxes in a row, each leading to the next. One whose text holds "queue" is orange."""
+    sketch = _Sketch(1.5 * len(stages), 0.9)
+    boxes = (
+        sketch.box((0.75 + 1.5 * n, 0.45), text, _ORANGE if "queue" in text else _BLUE, 10)
+        for n, text in enumerate(stages)
+    )
+    sketch.arrows(*boxes)
+    plt.show()
+
+
+def two_buffers() -> None:
+    sketch = _Sketch(8.4, 2.2)
+    gathers, uses = (
+        [
+            sketch.box(
+                (x + 1.6 * n, y), f"{verb} {n}\nin {'AB'[n % 2]}", (_BLUE, _ORANGE)[n % 2], 10
+            )
+            for n in range(4)
+        ]
+        for verb, x, y in (("gather", 1.4, 1.75), ("use", 3.0, 0.45))
+    )
+    for gather, use in zip(gathers, uses, strict=True):
+        sketch.arrows(gather, use)
+    for use, gather in zip(uses, gathers[2:], strict=False):
+        sketch.arrows(use, gather, colour=_ACCENT, linestyle="--")
+    sketch.caption((0.45, 1.75), "batcher")
+    sketch.caption((0.45, 0.45), "model")
+    sketch.caption((1.8, 1.05), "ready")
+    sketch.caption((4.55, 1.2), "released", _ACCENT)
     plt.show()
 
 

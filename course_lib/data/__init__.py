@@ -1,8 +1,10 @@
-"""Downloads, text files, tokens and ids. Nothing here loads TensorFlow."""
+"""Downloads, IDX and text files, tokens and ids. Nothing here loads TensorFlow."""
 
 from course_lib.data.builtin import load_ptb, load_tatoeba
+from course_lib.data.convert import convert_idx, convert_mnist
 from course_lib.data.corpus import Corpus
 from course_lib.data.download import fetch
+from course_lib.data.idx import IdxFile
 from course_lib.data.parallel import group_references, read_pairs
 from course_lib.data.split import split_pairs
 from course_lib.data.textfile import read_lines, write_lines
@@ -12,8 +14,11 @@ from course_lib.data.vocabulary import Codec, Vocabulary, read_ids, write_ids
 __all__ = [
     "Codec",
     "Corpus",
+    "IdxFile",
     "Tokeniser",
     "Vocabulary",
+    "convert_idx",
+    "convert_mnist",
     "fetch",
     "group_references",
     "load_ptb",

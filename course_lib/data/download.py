@@ -13,11 +13,10 @@ from urllib.request import url2pathname
 from course_lib.data.catalogue import CATALOGUE, DataSet, File
 from course_lib.data.sources import Folder, Index, SourceDown, SourceError, Web
 from course_lib.errors import CourseError
-from course_lib.files import PathLike, data_folder, exclusive, sha256, write_atomically
+from course_lib.files import GZIP, PathLike, data_folder, exclusive, sha256, write_atomically
 from course_lib.progress import note
 
 _ROUTES = ("mirror", "web", "index")
-_GZIP = b"\x1f\x8b"
 
 
 def fetch(name: str, to: PathLike | None = None) -> list[Path]:
@@ -89,7 +88,7 @@ def _missing(data_set: DataSet, folder: Path) -> list[File]:
 def _verified(file: File, raw: bytes) -> bytes:
     """The file's content, unpacked. Servers and browsers add and remove gzip as they please."""
     content = raw
-    if raw.startswith(_GZIP):
+    if raw.startswith(GZIP):
         try:
             content = gzip.GzipFile(fileobj=io.BytesIO(raw)).read(file.size + 1)
         except (OSError, EOFError, zlib.error):
@@ -105,7 +104,7 @@ def _store(file: File, raw: bytes, path: Path) -> None:
     content = _verified(file, raw)
     if not file.name.endswith(".gz"):
         raw = content
-    elif not raw.startswith(_GZIP):
+    elif not raw.startswith(GZIP):
         raw = gzip.compress(content, compresslevel=6, mtime=0)
     if path.is_file() and not raw.startswith(path.read_bytes()):  # not just cut short
         aside = path.replace(path.with_name(f"{path.name}.changed-{sha256(path)[:8]}"))

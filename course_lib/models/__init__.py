@@ -2,12 +2,14 @@
 
 from course_lib.models.decoding import GreedyDecoder, generate
 from course_lib.models.language_model import LanguageModel, LanguageModelConfig
+from course_lib.models.ngram import KneserNey
 from course_lib.models.saved import TextModel
 from course_lib.models.translator import Translator, TranslatorConfig
 from course_lib.models.weights import copy_weights, load_weights
 
 __all__ = [
     "GreedyDecoder",
+    "KneserNey",
     "LanguageModel",
     "LanguageModelConfig",
     "TextModel",

@@ -14,6 +14,7 @@ from course_lib.files import PathLike
 from course_lib.models.saved import WEIGHTS
 from course_lib.models.weights import load_variables, load_weights, save_variables, save_weights
 from course_lib.progress import progress_bar
+from course_lib.training.feeding import as_tensors
 
 CHECKPOINT = "checkpoint.safetensors"
 
@@ -70,8 +71,9 @@ def fit(
         if done:
             report(f"Resuming after step {done}." if done < steps else f"Already at step {done}.")
 
+        feed = as_tensors(batches.training(), batches.device)
         with progress_bar("training", initial=done, total=max(steps, done), unit="step") as bar:
-            for step, batch in zip(range(done + 1, steps + 1), batches.training(), strict=False):
+            for step, batch in zip(range(done + 1, steps + 1), feed, strict=False):
                 history.losses.append(_finite(train_step(*batch), "training loss", step))
                 bar.set_postfix(loss=f"{history.losses[-1]:.2f}", refresh=False)
                 bar.update()

@@ -12,6 +12,7 @@ from course_lib.files import PathLike, exclusive
 from course_lib.models import TextModel
 from course_lib.models.saved import WEIGHTS, require_model_folder
 from course_lib.progress import note
+from course_lib.training.feeding import shared_device
 from course_lib.training.loop import CHECKPOINT, fit
 from course_lib.training.optimizers import make_optimizer
 from course_lib.training.presets import Recipe
@@ -19,22 +20,30 @@ from course_lib.training.tasks import LanguageModelling, Translation
 
 
 def train(
-    recipe: Recipe, corpus: Corpus, out: PathLike, *, steps: int | None = None, seed: int = 0
+    recipe: Recipe,
+    corpus: Corpus,
+    out: PathLike,
+    *,
+    steps: int | None = None,
+    seed: int = 0,
+    device: str = "auto",
 ) -> TextModel:
     """Train in the folder `out`, or carry on there, and return the best model so far.
 
     `steps` is where to stop. Stopping early leaves the recipe's schedule as it is, so that the run
-    can be finished later; going past its end stretches it.
+    can be finished later; going past its end stretches it. `device` is where batches are gathered,
+    as in `open_device`.
     """
     out, parallel = Path(out), len(corpus.tokenisers) == 2
     if len(corpus.tokenisers) != len(recipe.max_sizes):
         raise CourseError("A language model trains on lines of text, and a translator on pairs.")
+    device = shared_device(device)
     require_model_folder(out)
     with exclusive(out, busy=f"Another run is training in {out}."):
         if (out / WEIGHTS).exists() and not (out / CHECKPOINT).exists():
             raise CourseError(f"{out} holds a model but no {CHECKPOINT}; choose another folder.")
         keras.utils.set_random_seed(seed)
-        task = (Translation if parallel else LanguageModelling)(recipe, corpus, seed)
+        task = (Translation if parallel else LanguageModelling)(recipe, corpus, seed, device)
         record = {"data": corpus.name, "data_sha256": corpus.fingerprint(), "seed": seed}
         model = TextModel(task.network, task.codecs, {**record, "recipe": asdict(recipe)})
         model.save_settings(out)

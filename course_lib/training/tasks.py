@@ -53,7 +53,7 @@ class Task(ABC):
 
 
 class LanguageModelling(Task):
-    def __init__(self, recipe: Recipe, corpus: Corpus, seed: int) -> None:
+    def __init__(self, recipe: Recipe, corpus: Corpus, seed: int, device: str = "cpu") -> None:
         self.recipe, self._seed = recipe, seed
         options: dict[str, Any] = {"specials": [EOS]} if corpus.name == "ptb" else {}
         options.update(max_size=recipe.max_sizes[0], min_count=recipe.min_count)
@@ -61,7 +61,9 @@ class LanguageModelling(Task):
         self.codecs = {"text": codec}
         ids, size = codec.stream(corpus.splits.train), len(codec.vocabulary)
 
-        self.batches = StreamWindows(ids, batch_size=recipe.batch_size, window=recipe.length)
+        self.batches = StreamWindows(
+            ids, batch_size=recipe.batch_size, window=recipe.length, device=device
+        )
         self.signature = [tf.TensorSpec([recipe.batch_size, recipe.length], tf.int32)] * 2
         self.tokens_per_batch = recipe.batch_size * recipe.length
         self.network = LanguageModel(LanguageModelConfig(size, **recipe.network))
@@ -89,7 +91,7 @@ class LanguageModelling(Task):
 
 
 class Translation(Task):
-    def __init__(self, recipe: Recipe, corpus: Corpus, seed: int) -> None:
+    def __init__(self, recipe: Recipe, corpus: Corpus, seed: int, device: str = "cpu") -> None:
         self.recipe, self.signature, self.carried = recipe, [IDS, MASK, IDS, MASK], []
         texts = zip(*corpus.splits.train, strict=True)
         source, target = (
@@ -105,11 +107,13 @@ class Translation(Task):
         )
 
         self.batches = SentenceBatches(
-            *train, batch_size=recipe.batch_size, max_length=recipe.length, seed=seed
+            *train, batch_size=recipe.batch_size, max_length=recipe.length, seed=seed, device=device
         )
         if dropped := self.batches.dropped:
             note(f"Left out {dropped:,} of {len(train[0]):,} pairs: over {recipe.length} ids long.")
-        self.tokens_per_batch = float(np.mean([b[3].sum() for b in self.batches.validation()]))
+        self.tokens_per_batch = float(
+            np.mean([float(b[3].sum()) for b in self.batches.validation()])
+        )
         sizes = len(source.vocabulary), len(target.vocabulary)
         self.network = Translator(TranslatorConfig(*sizes, **recipe.network))
         if recipe.unigram_bias:

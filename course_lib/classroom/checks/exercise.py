@@ -21,7 +21,8 @@ class Exercise:
 
     `mistakes` maps a hint to a function that makes that mistake. `planted` behaves like the
     lesson's stub in a find-the-bug exercise. Where many answers are right, `observe(result,
-    *arguments)` turns a result into something that all of them share.
+    *arguments)` turns a result into something that all of them share. Where what counts is
+    what an answer does to its arguments, `run(answer, *arguments)` calls it and reports that.
     """
 
     inputs: Callable[[np.random.Generator], tuple]
@@ -29,13 +30,14 @@ class Exercise:
     mistakes: Mapping[str, Callable]
     planted: Callable | None = None
     observe: Callable = field(default=lambda result, *_: result)
+    run: Callable = field(default=lambda answer, *arguments: answer(*arguments))
 
     def judge(self, answer: Callable) -> Verdict:
         trials = [self.inputs(np.random.default_rng(seed)) for seed in range(_TRIALS)]
 
         def results(function: Callable) -> list:
             with np.errstate(all="ignore"):
-                returned = [function(*deepcopy(arguments)) for arguments in trials]
+                returned = [self.run(function, *deepcopy(arguments)) for arguments in trials]
                 return [
                     None if result is None else self.observe(result, *arguments)
                     for result, arguments in zip(returned, trials, strict=True)
