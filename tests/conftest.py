@@ -2,12 +2,29 @@ import os
 import random
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
-from hypothesis import settings
 
-settings.register_profile("course", derandomize=True, max_examples=60, deadline=None, database=None)
-settings.load_profile("course")
+# `pytest -m gpu` must also run on a machine that has only CuPy, NumPy, requests, tqdm and pytest.
+if find_spec("hypothesis"):
+    from hypothesis import settings
+
+    settings.register_profile(
+        "course", derandomize=True, max_examples=60, deadline=None, database=None
+    )
+    settings.load_profile("course")
+
+
+def pytest_addoption(parser):
+    if not find_spec("nbval"):
+        parser.addoption("--nbval-current-env", action="store_true", help="ignored: no nbval")
+
+
+def pytest_ignore_collect(collection_path, config):
+    if config.option.markexpr == "gpu" and collection_path.is_file():
+        return collection_path.name != "test_gpu.py"
+    return None
 
 
 @pytest.fixture(scope="session")

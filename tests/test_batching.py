@@ -75,6 +75,24 @@ def test_epochs_and_unseeded_batchers_differ():
     assert take(other, 10) != take(one, 10) != take(one, 10)
 
 
+def test_a_pass_reuses_two_buffers_and_no_other_pass_touches_them():
+    batches = SentenceBatches(numbered([3, 1, 4, 1, 5, 9, 2, 6]), batch_size=2, seed=0)
+    training = batches.training()
+    assert len({ids.ctypes.data for ids, _ in islice(training, 20)}) == 2
+    ids, mask = next(training)
+    before = rows(ids, mask)
+    take(batches.validation(), 99), take(batches.training(), 9)
+    assert rows(ids, mask) == before and ids.flags.c_contiguous
+
+
+def test_setting_the_position_mid_pass_drops_the_batch_gathered_ahead():
+    batches = SentenceBatches(numbered(range(1, 20)), batch_size=2, seed=0)
+    training = batches.training()
+    first = take(training, 5)
+    batches.position = 1
+    assert take(training, 4) == first[1:]
+
+
 def test_drops_are_counted():
     batches = SentenceBatches(
         numbered([1, 4, 0, 3]), numbered([4, 1, 1, 3]), batch_size=2, max_length=3
@@ -101,7 +119,7 @@ def test_bad_input(make, reason):
 def test_ptb_batches_are_barely_padded_and_long_ones_are_spread_out():
     sentences = [[1] * (len(line.split()) + 1) for line in load_ptb().train]
     batches = SentenceBatches(sentences, batch_size=64, seed=0)
-    masks = [mask for _, mask in islice(batches.training(), len(batches))]
+    masks = [mask.copy() for _, mask in islice(batches.training(), len(batches))]
     assert len(masks) == 658
     assert 1 - sum(m.sum() for m in masks) / sum(m.size for m in masks) < 0.005
     assert abs(np.corrcoef(range(658), [m.shape[1] for m in masks])[0, 1]) < 0.15
@@ -111,7 +129,9 @@ def test_ptb_batches_are_barely_padded_and_long_ones_are_spread_out():
 @given(st.integers(40, 200), st.integers(1, 5), st.integers(1, 7), st.booleans())
 def test_rows_continue_and_targets_are_one_ahead(length, size, window, keep_tail):
     windows = StreamWindows(np.arange(length), batch_size=size, window=window, keep_tail=keep_tail)
-    inputs, targets = (np.hstack(part) for part in zip(*windows.validation(), strict=True))
+    inputs, targets = (
+        np.hstack(part) for part in zip(*take(windows.validation(), 999), strict=True)
+    )
     assert inputs.ravel().tolist() == list(range(inputs.size))
     assert (targets == inputs + 1).all()
     assert length - 1 - inputs.size < size * (1 if keep_tail else window)

@@ -62,6 +62,29 @@ def test_start_installs_again_only_after_a_failure_a_new_pin_or_a_move(tmp_path,
     assert statuses == [] and rebuilt[-1] == 1
 
 
+def test_setup_for_a_gpu_swaps_tensorflow_and_remembers_even_if_interrupted(tmp_path, monkeypatch):
+    for name in ("pyproject.toml", "constraints.txt"):
+        (tmp_path / name).write_text("")
+    monkeypatch.setattr(start, "ROOT", tmp_path)
+    monkeypatch.setattr(start, "STAMP", tmp_path / "stamp")
+    monkeypatch.setattr(start, "PYTHON", Path(sys.executable))
+    monkeypatch.setattr(start, "obstacle", lambda *_: None)
+    monkeypatch.setattr(start.platform, "system", lambda: "Darwin")
+    with pytest.raises(SystemExit, match="only on Linux"):
+        start.set_up(gpu=True)
+
+    ran, statuses = [], [0, 0, 0, 1, 0, 0]
+    monkeypatch.setattr(start.platform, "system", lambda: "Linux")
+    monkeypatch.setattr(
+        start.subprocess, "call", lambda step, **_: ran.append(step[-1]) or statuses.pop()
+    )
+    with pytest.raises(SystemExit, match="pip failed"):
+        start.set_up(gpu=True)
+    start.set_up()
+    start.set_up()
+    assert ran == [".[gpu]", "tensorflow", "tensorflow[and-cuda]"] * 2
+
+
 def test_every_dependency_has_a_pin_inside_its_range():
     project = tomllib.loads((start.ROOT / "pyproject.toml").read_text())["project"]
     pins = dict(

@@ -113,10 +113,11 @@ def test_batches_of_many_shapes_are_traced_once(pairs):
     task = Translation(TRANSLATOR, pairs, seed=0)
     optimizer = make_optimizer(TRANSLATOR, task.network, 40)
     optimizer.build(task.network.trainable_variables)
-    step, batches = task.compile(optimizer), list(task.batches.validation())
-    for batch in batches:
+    step, shapes = task.compile(optimizer), set()
+    for batch in task.batches.validation():
         step(*batch)
-    assert len({batch[2].shape for batch in batches}) > 3
+        shapes.add(batch[2].shape)
+    assert len(shapes) > 3
     assert step.experimental_get_tracing_count() == 1
 
 

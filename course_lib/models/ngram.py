@@ -20,10 +20,10 @@ class KneserNey:
         known, size = len(self._ids), self.vocabulary_size
         # One numbering for the n-grams of both texts. The id `size` parts them, and is never seen.
         text = np.concatenate([[size], self._ids, [size], self._checked(ids, least=2)])
-        grams = [np.zeros(len(text), np.int64)]  # grams[n][t] numbers the n tokens that end at t
+        grams = [np.zeros(len(text), np.int32)]  # grams[n][t] numbers the n tokens that end at t
         for _ in range(self.order):
-            keys = np.roll(grams[-1], 1) * (size + 1) + text
-            grams.append(np.unique(keys, return_inverse=True)[1])
+            keys = np.roll(grams[-1], 1) * np.int64(size + 1) + text
+            grams.append(np.unique(keys, return_inverse=True)[1].astype(np.int32))
 
         asked, p = slice(known + 3, None), np.array(1 / size)
         for n in range(1, self.order + 1):
@@ -32,11 +32,12 @@ class KneserNey:
             if n < self.order:  # count each longer n-gram once, not each occurrence
                 ends = ends[np.unique(grams[n + 1][ends], return_index=True)[1]]
             counts = np.bincount(gram[ends], minlength=len(text))
-            taken = _discounts(counts)[np.minimum(counts, 3)]
+            discounts = _discounts(counts)
             total = np.bincount(context[ends], minlength=len(text))[context[asked]]
-            shares = taken[gram[ends]] / counts[gram[ends]]
+            seen, found = counts[gram[ends]], counts[gram[asked]]
+            shares = discounts[np.minimum(seen, 3)] / seen
             spare = np.bincount(context[ends], shares, len(text))[context[asked]]
-            kept = (counts - taken)[gram[asked]]
+            kept = found - discounts[np.minimum(found, 3)]
             p = np.where(total > 0, (kept + spare * p) / np.maximum(total, 1), p)
         return p
 

@@ -1,0 +1,91 @@
+"""Checks for lesson 08. Reading on gives the answers away."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from course_lib.batching import pad
+from course_lib.classroom.checks.exercise import Exercise, random_mask
+
+
+def _budgeting(area: Callable) -> Callable:
+    def budget_sizes(lengths: np.ndarray, budget: int) -> list[int]:
+        batches: list[list[int]] = [[]]
+        for length in lengths:
+            if batches[-1] and area([*batches[-1], length]) > budget:
+                batches.append([])
+            batches[-1].append(length)
+        return [len(batch) for batch in batches]
+
+    return budget_sizes
+
+
+_budget_sizes = _budgeting(lambda batch: len(batch) * max(batch))
+
+
+def _used_buffer(random: np.random.Generator) -> tuple:
+    sentences = [random.integers(1, 50, n).tolist() for n in random.permutation([1, 3, 5])]
+    return random.integers(50, 99, (4, 7)), sentences
+
+
+def _stale(buffer: np.ndarray, sentences: list[list[int]]) -> np.ndarray:
+    ids, mask = pad(sentences)
+    return np.where(mask, ids, buffer[: len(ids), : ids.shape[1]])
+
+
+def _padded(random: np.random.Generator) -> tuple:
+    real = random_mask(random, 4, 6) > 0
+    return random.integers(9, size=real.shape) * real, real.sum(1)
+
+
+def _reversed(ids: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    return np.array([[*row[:n][::-1], *row[n:]] for row, n in zip(ids, lengths, strict=True)])
+
+
+EXERCISES = {
+    "budget_sizes": Exercise(
+        inputs=lambda r: (np.sort(r.integers(1, 13, 25)), int(r.integers(12, 37))),
+        reference=_budget_sizes,
+        mistakes={
+            "Padding takes room too: the area is rows times the longest, not the sum.": (
+                _budgeting(sum)
+            ),
+            "A batch that meets the budget exactly is allowed.": (
+                lambda lengths, budget: _budget_sizes(lengths, budget - 1)
+            ),
+            "The last batch is missing.": lambda *a: _budget_sizes(*a)[:-1],
+        },
+    ),
+    "fill_batch": Exercise(
+        inputs=_used_buffer,
+        reference=lambda _, sentences: pad(sentences)[0],
+        planted=_stale,
+        mistakes={
+            "Everything is 0 now. Clear the buffer before you write the sentences, not after.": (
+                lambda _, sentences: 0 * pad(sentences)[0]
+            ),
+        },
+    ),
+    "reverse_rows": Exercise(
+        inputs=_padded,
+        reference=_reversed,
+        mistakes={
+            "That moves the padding to the front.": lambda ids, _: ids[:, ::-1],
+            "The sentences are right, but the padding repeats a token. It must stay 0.": (
+                lambda ids, n: np.take_along_axis(ids, (n[:, None] - 1 - np.arange(6)).clip(0), 1)
+            ),
+        },
+    ),
+    "epoch_seconds": Exercise(
+        inputs=lambda r: (*r.uniform(1, 5, 2), int(r.integers(2, 9))),
+        reference=lambda g, u, n: (n * (g + u), g + (n - 1) * max(g, u) + u),
+        mistakes={
+            "Nothing overlaps the first gather or the last use.": (
+                lambda g, u, n: (n * (g + u), n * max(g, u))
+            ),
+            "That holds only while gathering is the faster side.": (
+                lambda g, u, n: (n * (g + u), g + n * u)
+            ),
+        },
+    ),
+}
