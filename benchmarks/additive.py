@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 
 from course_lib.data import Corpus
+from course_lib.planning.presets import with_network
 from course_lib.training import evaluate, preset, train
-from course_lib.training.presets import with_network
 
 
 def main() -> int:

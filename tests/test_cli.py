@@ -28,6 +28,7 @@ def course(capsys, monkeypatch):
 @pytest.fixture(scope="module")
 def runs(digits, tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs")
+    write_lines(folder / "tiny.tsv", ["Hi.\t嗨。"])
     for model, steps in [("lm", "3"), ("attention", "40")]:
         assert not main(
             ["train", model, f"--data={digits}", f"--out={folder / model}", "--steps", steps]
@@ -58,6 +59,34 @@ def test_generate_and_evaluate_a_language_model(course, runs):
     assert course("evaluate", runs / "lm")[1].split()[::2] == ["parameters", "perplexity"]
 
 
+def test_evaluate_reads_other_files_either_way_round(course, runs, digits, tmp_path):
+    write_lines(tmp_path / "ahead", pairs := read_lines(digits)[:40])
+    write_lines(tmp_path / "back", (",".join(pair.split("\t")[::-1]) for pair in pairs))
+    ahead, back, told = (
+        course("evaluate", runs / "attention", "--data", tmp_path / name, *flags)
+        for name, *flags in [["ahead"], ["back"], ["back", "--reverse"]]
+    )
+    assert ahead[1] == back[1] == told[1] != "" and "scored in reverse" in back[2]
+
+
+def test_train_gives_the_warnings_of_inspect_and_saves_the_settings(course, digits, tmp_path):
+    write_lines(tmp_path / "data", [*read_lines(digits), "one.\t", "two.\ttwo."])
+    flags = [tmp_path / "data", "--reverse", "--unit", "char", "--steps", 2, "--batch-size", 8]
+    warnings = json.loads(course("inspect", *flags, "--json")[1])["warnings"]
+    errors = course("train", "seq2seq", "--out", tmp_path / "run", "--data", *flags)[2]
+    assert len(warnings) > 1 and all(w in errors.split("parameters")[0] for w in warnings)
+    settings = json.loads((tmp_path / "run" / "model.json").read_text())
+    assert settings["text"]["target"]["tokeniser"]["unit"] == "char"
+    assert "tok:13a" in course("evaluate", tmp_path / "run")[1]  # English, though in characters
+
+
+def test_a_gpu_that_is_asked_for_and_absent(python, digits, tmp_path):
+    command = ["train", "lm", "--data", digits, "--out", tmp_path / "run", "--device", "gpu"]
+    result = python("-m", "course_lib", *command, CUDA_VISIBLE_DEVICES="-1")
+    assert result.returncode == 1 and result.stderr.startswith("Cannot use the GPU")
+    assert result.stderr.count("\n") == 1 and not (tmp_path / "run").exists()
+
+
 def test_training_again_resumes(course, runs, digits):
     status, out, err = course("train", "lm", "--data", digits, "--out", runs / "lm", "--steps", 5)
     assert (status, out) == (0, "") and "Resuming after step 3" in err
@@ -77,6 +106,13 @@ def test_training_again_resumes(course, runs, digits):
         ("train lm --out {runs}", "holds other files"),
         ("train lm --out {digits}", "is a file"),
         ("train lm --out {digits}/x", "digits.tsv"),
+        ("train lm --out {runs}/x --unit char", "--unit applies only to the files in --data"),
+        ("train lm --out {runs}/x --data {digits} --reverse", "--reverse is for pairs"),
+        ("train attention --out {runs}/x --data {runs}/tiny.tsv", "too small to split"),
+        ("train lm --out {runs}/x --data {runs}/tiny.tsv", "too small to split"),
+        ("inspect {digits} --unit syllable", "word, char or space"),
+        ("inspect {digits} --columns 1,9", "no column '9'"),
+        ("inspect {digits} --learning-rate nan", "above 0"),
         ("evaluate {runs}/nothing", "not a saved model"),
         ("evaluate {runs}/lm --frobnicate", "--frobnicate"),
         ("translate {runs}/lm", "cannot translate"),
@@ -94,8 +130,8 @@ def test_a_mistake_gets_one_line(course, runs, digits, command, cause):
 
 
 def test_help_data_and_batching_load_neither_tensorflow_nor_optional_packages(python):
-    script = "import sys, course_lib.cli, course_lib.data, course_lib.batching; "
-    script += "course_lib.cli._parser().format_help(); print(*sys.modules)"
+    script = "import sys, course_lib.cli, course_lib.planning, course_lib.batching; "
+    script += "course_lib.flags.make_parser().format_help(); print(*sys.modules)"
     loaded = set(python("-c", script).stdout.split())
     assert "course_lib.batching" in loaded
     assert not loaded & {"tensorflow", "keras", "opencc", "regex", "filelock", "platformdirs"}

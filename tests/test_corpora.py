@@ -1,87 +1,19 @@
-"""Pairs from files, the split, and the course's own corpora."""
+"""The split, and the course's own corpora."""
 
 import gzip
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from course_lib import CourseError
 from course_lib.data import (
     Codec,
     Corpus,
-    Tokeniser,
     fetch,
     group_references,
     load_tatoeba,
-    read_pairs,
     split_pairs,
 )
 from course_lib.data.split import sentence_key
-
-PAIRS = [("Hi, Tom.", "嗨。"), ('"Go," he said.', "他说：“走。”")]
-
-
-@pytest.fixture
-def file(tmp_path):
-    def write(text, name="corpus.txt"):
-        (tmp_path / name).write_bytes(text.encode())
-        return tmp_path / name
-
-    return write
-
-
-@pytest.mark.parametrize(
-    "row",
-    [
-        "{}\t{}\n",
-        "{}\t{}\r\n\r\n\t\r\n",
-        "{}\t{}\t\t\n",
-        "{}\t{}\tCC-BY 2.0 (France) Attribution: tatoeba.org #1\n",
-        "12\t{}\t345\t{}\n",
-    ],
-)
-def test_credits_ids_and_empty_rows_are_not_text(file, row):
-    text = read_pairs(file("".join(row.format(*pair) for pair in PAIRS)))
-    assert (text.pairs, text.dropped) == (PAIRS, [])
-
-
-@pytest.mark.parametrize(
-    ("saved", "meant"),
-    [
-        (['"""Go,"" he said."', '"Hi, Tom."', "No."], ['"Go," he said.', "Hi, Tom.", "No."]),
-        (['"Yes."', '"Yes" or "no"', '"Open'], ['"Yes."', '"Yes" or "no"', '"Open']),
-    ],
-)
-def test_a_spreadsheets_quoting_is_undone_and_other_quotes_are_text(file, saved, meant):
-    path = file("".join(f"{source}\tx\n" for source in saved))
-    assert [source for source, _ in read_pairs(path).pairs] == meant
-
-
-@pytest.mark.parametrize(
-    ("text", "doubt"),
-    [
-        ('My list;\nEnglish;Chinese\n"Hi; Tom.";嗨。\n;\n', "no tab"),
-        ("English\tChinese\nHi.\t嗨。\n", "line 1, looks like column names"),
-        ("1\tHi.\t嗨。\n", "line 1, has 3 columns"),
-        ("Hi.\t嗨。\nGo\tnow.\t走。\n", "line 2, has 3 columns"),
-        ('Hi.\t嗨。\n"Go\nnow."\t走。\n', "line 2, has a line break inside quotes"),
-        ("\n\n", "no sentence pairs"),
-    ],
-)
-def test_a_doubtful_table_is_refused_by_name(file, text, doubt):
-    with pytest.raises(CourseError, match=doubt):
-        read_pairs(file(text))
-
-
-def test_files_of_unequal_length_are_refused_with_both_counts(file):
-    with pytest.raises(CourseError, match=r"has 3 lines but .* has 2"):
-        read_pairs(file("a\nb\nc\n", "en"), file("1\n2\n", "zh"))
-
-
-def test_pairs_are_dropped_together_and_counted(file):
-    text = read_pairs(file("a\rb\n\nc\nd\n", "en"), file("1\n2\n \n4\n", "zh"))
-    assert (text.pairs, text.dropped) == ([("a\rb", "1"), ("d", "4")], [2, 3])
 
 
 def test_pairs_that_share_a_source_stay_together():
@@ -105,18 +37,9 @@ def test_no_side_leaks_and_the_order_does_not_matter(random):
     assert split_pairs(pairs[::-1]).test == parts[2][::-1]
 
 
-def test_mixed_scripts_are_reported_and_conversion_is_a_setting(file, capsys):
-    path = file("".join(f"cat {n}\t小{'貓猫'[n % 2]}{n}\n" for n in range(300)))
-    corpus = Corpus.from_files(path, parallel=True)
-    assert "150 lines with Traditional characters and 150" in capsys.readouterr().err
-    assert corpus.tokenisers == (Tokeniser("word", lowercase=True), Tokeniser("char"))
-    assert Corpus.from_files(path, parallel=True, simplify=True).tokenisers[1].simplify
-
-
-@pytest.mark.parametrize("parallel", [True, False])
-def test_a_corpus_too_small_to_split_says_so(file, parallel):
-    with pytest.raises(CourseError, match="too small to split"):
-        Corpus.from_files(file("a\tb\n"), parallel=parallel)
+def test_a_group_that_would_swamp_a_held_out_set_goes_to_training():
+    for n in range(100):
+        assert len(split_pairs([(f"s {n} {k}", "Yes.") for k in range(30)]).train) == 30
 
 
 def test_ptb_has_the_published_counts():
@@ -136,6 +59,7 @@ def test_the_tatoeba_split_is_fixed():
     splits = load_tatoeba()
     assert [len(part) for part in vars(splits).values()] == [53_153, 1_644, 1_781]
     assert len(group_references(splits.test)) == 1_675
+    assert Corpus.named("tatoeba-reversed").splits.test[0] == splits.test[0][::-1]
 
 
 def test_mnist_labels():

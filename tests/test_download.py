@@ -18,6 +18,7 @@ import numpy as np
 import pytest
 
 from course_lib import CourseError
+from course_lib.cli import main
 from course_lib.data import fetch, sources, wheels
 from course_lib.data.catalogue import CATALOGUE, DataSet, File, Wheel
 
@@ -297,3 +298,12 @@ def test_mnist_is_rebuilt_from_a_pickle_without_loading_it():
     header = bytes.fromhex("00000803 00000190 0000001c 0000001c")
     assert files[0] == header + pixels[:2].astype("u1").tobytes()
     assert files[3] == bytes.fromhex("00000801 000000c8") + labels[2].astype("u1").tobytes()
+
+
+def test_ted_is_checked_by_gits_id_and_fetched_only_by_name(monkeypatch):
+    known = File("hello", 100, "ce013625030ba8dba906f756967f9e9ca394464a")
+    assert known.matches(b"hello\n") and not known.matches(b"hello")
+    asked = []
+    monkeypatch.setattr("course_lib.data.download.fetch", lambda name, to: asked.append(name) or [])
+    assert not main(["fetch"]) and not main(["fetch", "ted"])
+    assert asked == ["mnist", "ptb", "tatoeba", "ted"]

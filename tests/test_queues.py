@@ -66,7 +66,7 @@ def test_each_cell_of_lesson_05_can_be_interrupted_and_run_twice():
     try:
         for source in cells:
             assert (run(source), run(source)) == (None, None), source
-        for mark in ("producer.join(timeout", "watch(producers), line"):
+        for mark in ("producer.join(timeout", "= watch(producers)"):
             (source,) = (source for source in cells if mark in source)
             assert run(f"while True:\n    exec({source!r})", 1.3) == "KeyboardInterrupt"
             assert run("assert threads_left() == 0") is None and run(source) is None

@@ -30,7 +30,7 @@ def test_another_encoding_is_refused_with_file_line_and_flag(tmp_path):
     ("raw", "encoding", "reason"),
     [
         ("a b\n".encode("utf-16-le"), None, "--encoding utf-16-le"),
-        (b"\x1f\x8b\x08", None, "gzip"),
+        (b"\x1f\x8b\x08", None, "archive"),
         (b"a", "klingon", "no text encoding"),
     ],
 )

@@ -10,11 +10,12 @@ from course_lib.batching import SentenceBatches, StreamWindows
 from course_lib.data import Corpus, Tokeniser
 from course_lib.files import exclusive
 from course_lib.models import GreedyDecoder, LanguageModel, LanguageModelConfig, TextModel
+from course_lib.planning.encoding import encode
+from course_lib.planning.presets import with_network
 from course_lib.training import evaluate, fit, preset, score_translations, train
 from course_lib.training.evaluation import pair_perplexity, stream_perplexity
 from course_lib.training.losses import cross_entropy, sampled_cross_entropy
 from course_lib.training.optimizers import make_optimizer
-from course_lib.training.presets import with_network
 from course_lib.training.tasks import LanguageModelling, Translation
 
 SMALL = {"batch_size": 64, "steps": 40, "validate_every": 10, "checkpoint_every": 7}
@@ -91,6 +92,9 @@ def test_bleu():
     assert bleu(["我们喜欢猫", "他们不在家"], [["我们喜欢猫"], ["今天天气好"]]) < 60
     assert bleu(["我们喜欢猫", "他们不在家"], [["我们喜欢猫"], ["今天天气好", "他们不在家"]]) == 100
     assert bleu(["we all like cats."], [["We all like cats."]], Tokeniser(lowercase=True)) == 100
+    for text, rule in {"これはペンです": "char", "สวัสดีครับ": "char", "Это кот, да?": "13a"}.items():
+        scores = score_translations([text], [[text]], Tokeniser("char"))
+        assert round(scores["bleu"]) == 100 and f"tok:{rule}|" in scores["signature"]
     with pytest.raises(CourseError, match="list of one or more"):
         bleu(["我们"], ["我们"])
 
@@ -101,7 +105,7 @@ def test_the_quick_translators_differ_only_in_attention():
 
 def test_the_books_step_sums_over_time_and_divides_by_rows(lines):
     recipe = replace(preset("lm", "book"), network={"width": 8}, batch_size=4, length=5, clip=1e9)
-    task = LanguageModelling(recipe, lines, seed=0)
+    task = LanguageModelling(recipe, encode(lines, recipe), seed=0)
     network, (inputs, targets) = task.network, next(task.batches.training())
     probabilities = tf.nn.softmax(network.logits(network(inputs, network.zero_state(4))[0]))
     gradient = np.sum(probabilities - tf.one_hot(targets, network.bias.shape[0]), (0, 1)) / 4
@@ -110,7 +114,7 @@ def test_the_books_step_sums_over_time_and_divides_by_rows(lines):
 
 
 def test_batches_of_many_shapes_are_traced_once(pairs):
-    task = Translation(TRANSLATOR, pairs, seed=0)
+    task = Translation(TRANSLATOR, encode(pairs, TRANSLATOR), seed=0)
     optimizer = make_optimizer(TRANSLATOR, task.network, 40)
     optimizer.build(task.network.trainable_variables)
     step, shapes = task.compile(optimizer), set()
@@ -146,7 +150,7 @@ def test_changed_settings_other_data_and_a_second_run_are_refused(lines, tmp_pat
     train(recipe, lines, tmp_path, steps=1)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     other = replace(lines, splits=replace(lines.splits, train=lines.splits.train[::-1]))
-    with pytest.raises(CourseError, match="data_sha256"):
+    with pytest.raises(CourseError, match="trained on other data"):
         train(recipe, other, tmp_path)
     with pytest.raises(CourseError, match="seed is 0, not 1"):
         train(recipe, lines, tmp_path, seed=1)
@@ -165,10 +169,10 @@ class Counter(keras.Layer):
         super().__init__()
         self.count = self.add_weight(shape=[], initializer="zeros")
 
-    def run(self, folder, loss=lambda count: 1.0):
-        def step(*_):
-            self.count.assign_add(1.0)
-            return loss(float(self.count.numpy()))
+    def run(self, folder, loss=lambda batch: 1.0, gain=lambda batch: 1.0):
+        def step(inputs, _):
+            self.count.assign_add(gain(inputs.item()))
+            return loss(inputs.item())
 
         return fit(
             self,
@@ -189,8 +193,12 @@ def test_the_best_model_is_kept_and_the_last_step_is_validated(tmp_path):
         assert model.count.numpy() == load_file(tmp_path / "weights.safetensors")["count"] == 4
 
 
-def test_a_nan_stops_the_run_and_leaves_the_last_checkpoint(tmp_path, capsys):
-    with pytest.raises(CourseError, match="nan at step 6"):
-        Counter().run(tmp_path, loss=lambda count: np.nan if count == 6 else 1.0)
-    assert Counter().run(tmp_path).perplexities == [3, 1, 3, 4]
+@pytest.mark.parametrize("where", ["loss", "gain"])
+def test_a_nan_leaves_the_last_checkpoint_and_the_same_call_gets_past_it(tmp_path, capsys, where):
+    fault = {where: lambda batch: np.nan if batch == 5 else 1.0}
+    with pytest.raises(CourseError, match="nan at step 6; the same command goes back to step 4"):
+        Counter().run(tmp_path, **fault)
+    assert load_file(tmp_path / "checkpoint.safetensors")["0"] == 4
+    history = Counter().run(tmp_path, **fault)
+    assert (history.perplexities, history.skipped) == ([3, 1, 3, 4], [6])
     assert "Resuming after step 4" in capsys.readouterr().out

@@ -1,7 +1,6 @@
 """Get a data set's files into one folder. A file is given its name only once its hash matches."""
 
 import gzip
-import hashlib
 import io
 import os
 import zlib
@@ -93,11 +92,12 @@ def _verified(file: File, raw: bytes) -> bytes:
             content = gzip.GzipFile(fileobj=io.BytesIO(raw)).read(file.size + 1)
         except (OSError, EOFError, zlib.error):
             raise SourceError("its gzip data is cut short or damaged") from None
-    if hashlib.sha256(content).hexdigest() == file.sha256:
+    if file.matches(content):
         return content
     if content[:200].lstrip().lower().startswith((b"<html", b"<!doctype", b"<head")):
         raise SourceError("it looks like a web page, perhaps a log-in or block page")
-    raise SourceError(f"wrong checksum ({len(content):,} bytes, {file.size:,} expected)")
+    expected = f", {file.size:,} expected" if len(file.checksum) == 64 else ""
+    raise SourceError(f"wrong checksum ({len(content):,} bytes{expected})")
 
 
 def _store(file: File, raw: bytes, path: Path) -> None:

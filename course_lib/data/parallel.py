@@ -1,55 +1,88 @@
 """Sentence pairs from a user's files. A pair is kept or dropped whole, and drops are counted."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
+from course_lib.data.archives import read_files
+from course_lib.data.columns import choose_columns, find_start, is_credit, names_columns
 from course_lib.data.split import Pair
-from course_lib.data.textfile import read_lines
+from course_lib.data.table import Row, read_table
+from course_lib.data.textfile import decode_lines
 from course_lib.errors import CourseError
 from course_lib.files import PathLike
 
-_QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
-_COLUMN_NAME = re.compile(
-    r"(source|target|src|tgt|trg|text|sentence|translation|english|chinese|mandarin|german|french"
-    r"|spanish|japanese|en|eng|zh|cmn|de|deu|fr|fra|es|spa|ja|jpn)([ _-]\w+)?|英文|中文",
-    re.IGNORECASE,
-)
+_SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|DIV/0!|N/A|ERROR!)|Err:\d{3}")
 
 
-@dataclass(frozen=True)
-class ParallelText:
-    """`dropped` holds the numbers, from 1, of the lines that had text on one side only."""
+@dataclass
+class Text:
+    """What was read: pairs, or the lines for a language model, and the line of each, from 1.
 
-    pairs: list[Pair]
-    dropped: list[int]
-
-
-def read_pairs(*paths: PathLike, encoding: str | None = None) -> ParallelText:
-    """Read two line-aligned files, or one tab-separated file.
-
-    Its columns are source and target; or those and a credit, as from manythings.org; or id,
-    source, id and target, as from Tatoeba. Blank rows are skipped.
+    `dropped` maps a reason to line numbers. `notes` tell of each choice that the reader made.
     """
-    if len(paths) == 1:
-        rows = _table(paths[0], read_lines(paths[0], encoding))
-    elif len(paths) == 2:
-        sources, targets = (read_lines(path, encoding) for path in paths)
-        if len(sources) != len(targets):
-            raise CourseError(
-                f"{paths[0]} has {len(sources)} lines but {paths[1]} has {len(targets)}, "
-                "so they cannot be paired line by line."
-            )
-        rows = list(zip(sources, targets, strict=True))
-    else:
-        raise CourseError(f"Pairs come from one file or two, not {len(paths)}.")
 
-    rows = [(source.strip(), target.strip()) for source, target in rows]
-    pairs = [row for row in rows if all(row)]
-    if not pairs:
-        raise CourseError(f"There are no sentence pairs in {' and '.join(map(str, paths))}.")
-    return ParallelText(pairs, [n for n, row in enumerate(rows, 1) if any(row) and not all(row)])
+    name: str
+    examples: list[Any] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    dropped: dict[str, list[int]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def add_pair(self, line: int, source: str, target: str, fault: str | None = None) -> None:
+        if not (source and target):
+            fault = "one side is empty"
+        elif _SPREADSHEET_ERROR.fullmatch(source) or _SPREADSHEET_ERROR.fullmatch(target):
+            fault = "a spreadsheet took a sentence for a formula"
+        if fault:
+            self.dropped.setdefault(fault, []).append(line)
+        else:
+            self.examples.append((source, target))
+            self.lines.append(line)
+
+
+def read_pairs(
+    *paths: PathLike,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header: bool | None = None,
+    columns: Sequence[int | str] | None = None,
+    keep_quotes: bool = False,
+    reverse: bool = False,
+) -> Text:
+    """Read two line-aligned files or one table, plain or in .gz or .zip.
+
+    The options settle what cannot be told from the text, like the flags of the same names.
+    `encoding` may be one for each file, as in "utf-8,gbk". `columns` are names, or count from 1.
+    """
+    if not 1 <= len(paths) <= 2:
+        raise CourseError(f"Pairs come from one file or two, not {len(paths)}.")
+    raws = [item for path in paths for item in read_files(path, most=3 - len(paths)).items()]
+    encodings = encoding.split(",") if encoding else [None]
+    if len(encodings) > 2:
+        raise CourseError(f"--encoding takes one name or two, not {encoding!r}.")
+    files = [
+        (name, decode_lines(raw, name, each))
+        for (name, raw), each in zip(raws, [*encodings, *encodings], strict=False)
+    ]
+    del raws
+    text = Text(" and ".join(name for name, _ in files))
+    if len(files) == 2:
+        if separator or columns:
+            raise CourseError("--separator and --columns are for one table, not for two files.")
+        _add_aligned(text, files, header)
+    elif any(line.strip() for line in files[0][1]):
+        rows, text.notes = read_table(*files.pop(), separator, keep_quotes)
+        if rows:
+            _add_table(text, rows, header, columns)
+    if not text.examples:
+        reason = "".join(f" (line {n[0]}: {why})" for why, n in list(text.dropped.items())[:1])
+        raise CourseError(f"There are no sentence pairs in {text.name}{reason}.")
+    if len(paths) < len(files):
+        text.notes.append(f"The source is {files[reverse][0]}; --reverse swaps the two sides.")
+    if reverse:
+        text.examples = [(target, source) for source, target in text.examples]
+    return text
 
 
 def group_references(pairs: Iterable[Pair]) -> dict[str, list[str]]:
@@ -60,47 +93,59 @@ def group_references(pairs: Iterable[Pair]) -> dict[str, list[str]]:
     return references
 
 
-def _table(path: PathLike, lines: list[str]) -> list[Pair]:
-    """One pair for each line, with empty strings where it has no text."""
-    table = _unquote(path, [line.rstrip().split("\t") for line in lines])
-    filled = {number: row for number, row in enumerate(table, 1) if len(row) > 1}
-    if len(filled) * 2 < sum(map(any, table)):
-        raise CourseError(
-            f"{path} has no tab on most lines, so its source and target cannot be told apart; "
-            "save it as tab-separated text, or give two line-aligned files."
-        )
-    if not filled:
-        return []
-    first_line, first = next(iter(filled.items()))
-    if sum(bool(_COLUMN_NAME.fullmatch(field.strip())) for field in first) > 1:
-        raise CourseError(f"{path}, line {first_line}, looks like column names; delete that line.")
-
-    has_ids = len(first) == 4 and first[0].isdecimal() and first[2].isdecimal()
-    for number, row in filled.items():
-        if has_ids:
-            fits = len(row) <= 4 and all(field.isdecimal() for field in row[::2])
-        else:
-            fits = len(row) == 2 or (len(row) == 3 and _is_credit(row[2]))
-        if not fits:
+def _add_aligned(text: Text, files: list[tuple[str, list[str]]], header: bool | None) -> None:
+    for name, lines in files:
+        if 2 * sum("\t" in line.strip() for line in lines) > len(lines):
             raise CourseError(
-                f"{path}, line {number}, has {len(row)} columns and it is unclear which two are "
-                "the sentences; keep only the source and the target."
+                f"{name} has tabs on most lines, so it looks like a table; give it alone, "
+                "and any held-out files with --valid and --test."
             )
-    source, target = (1, 3) if has_ids else (0, 1)
-    padded = (row + [""] * 3 for row in table)
-    return [(row[source], row[target]) for row in padded]
+    sides = [[(n, line.strip()) for n, line in enumerate(lines, 1)] for _, lines in files]
+    if len(sides[0]) != len(sides[1]):
+        counts = [len(side) for side in sides]
+        sides = [[entry for entry in side if entry[1]] for side in sides]
+        if len(sides[0]) != len(sides[1]):
+            raise CourseError(
+                f"{files[0][0]} has {counts[0]} lines but {files[1][0]} has {counts[1]}, "
+                "so they cannot be paired line by line."
+            )
+        text.notes.append(
+            f"The files have {counts[0]} and {counts[1]} lines, but equally many with text, "
+            "so the empty ones were skipped."
+        )
+    rows = (Row(n, [a, b]) for (n, a), (_, b) in zip(*sides, strict=True) if a or b)
+    for position, row in enumerate(rows):
+        if not position and (names_columns(row.cells) if header is None else header):
+            text.notes.append(_header_note(row))
+        else:
+            text.add_pair(row.line, *row.cells)
 
 
-def _is_credit(field: str) -> bool:
-    return bool(re.search(r"CC[- ]?(BY|0)|attribution|credit|tatoeba|©", field, re.IGNORECASE))
+def _add_table(
+    text: Text, rows: list[Row], header: bool | None, wanted: Sequence[int | str] | None
+) -> None:
+    start, names = find_start(text.name, rows, header)
+    if titles := [str(row.line) for row in rows[:start] if row is not names]:
+        text.notes.append(f"Skipped as a title: line {', '.join(titles)}.")
+    if names:
+        text.notes.append(_header_note(names))
+    if not (body := [row for row in rows[start:] if not names or row.cells != names.cells]):
+        return
+    (source, target), known = choose_columns(text.name, names, body, wanted)
+    if (source, target) != (0, 1) or len(known) > 2:
+        text.notes.append(
+            f"The sentences are columns {source + 1} and {target + 1}; --columns picks others."
+        )
+    has_credits = 2 * sum(any(map(is_credit, row.cells)) for row in body[:100]) > len(body[:100])
+    for row in body:
+        pair, fault = (row.cell(source), row.cell(target)), None
+        if any(n not in known and c and not is_credit(c) for n, c in enumerate(row.cells)):
+            fault = "it has more columns than the other rows"
+        elif has_credits and not wanted and any(map(is_credit, pair)):
+            fault = "its credit is where a sentence should be"
+        text.add_pair(row.line, *pair, fault=fault)
 
 
-def _unquote(path: PathLike, table: list[list[str]]) -> list[list[str]]:
-    """Undo a spreadsheet's quoting. One quote that does not fit it shows that all are text."""
-    for number, (row, following) in enumerate(pairwise(table), 1):
-        opens = row[-1].startswith('"') and row[-1].count('"') % 2
-        if opens and 1 in (len(row), len(following)) and following[0].endswith('"'):
-            raise CourseError(f"{path}, line {number}, has a line break inside quotes; remove it.")
-    if all(_QUOTED.fullmatch(field) for row in table for field in row if '"' in field):
-        return [[f[1:-1].replace('""', '"') if '"' in f else f for f in row] for row in table]
-    return table
+def _header_note(row: Row) -> str:
+    names = ", ".join(repr(cell[:30]) for cell in row.cells[:6] if cell)
+    return f"Line {row.line} was read as column names ({names}); --header no makes it a pair."

@@ -2,6 +2,7 @@
 
 import hashlib
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -34,6 +35,7 @@ def split_pairs(pairs: Sequence[Pair]) -> Splits[list[Pair]]:
 
     Pairs that share a source or a target form a group, transitively, and a group stays together.
     A hash of its smallest source key decides where it goes, so no seed or file order matters.
+    A group so large that it would swamp a held-out set always goes to training.
     """
     # A union-find over (side, key). Sources are side 0, so the smallest node names the group.
     parent: dict[tuple[int, str], tuple[int, str]] = {}
@@ -50,7 +52,9 @@ def split_pairs(pairs: Sequence[Pair]) -> Splits[list[Pair]]:
         parent[larger] = smaller
 
     splits: Splits[list[Pair]] = Splits([], [], [])
-    for source, pair in zip(sources, pairs, strict=True):
-        bucket = int(hashlib.sha256(root(source)[1].encode()).hexdigest(), 16) % 100
+    sizes, most = Counter(map(root, sources)), max(20, len(pairs) // 50)
+    for group, pair in zip(map(root, sources), pairs, strict=True):
+        digest = hashlib.sha256(group[1].encode()).hexdigest()
+        bucket = int(digest, 16) % 100 if sizes[group] <= most else 99
         (splits.test if bucket < 3 else splits.valid if bucket < 6 else splits.train).append(pair)
     return splits

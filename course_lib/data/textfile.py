@@ -1,11 +1,15 @@
 """The only place that opens users' text. Reading never guesses; writing is always UTF-8."""
 
 import codecs
+import re
 from collections.abc import Iterable
-from pathlib import Path
 
+from course_lib.data.archives import read_files, require_text
 from course_lib.errors import CourseError
 from course_lib.files import PathLike, write_atomically
+from course_lib.progress import note
+
+MAX_LINES, MAX_LINE = 5_000_000, 1_000_000  # lines in a file, and characters in a line
 
 # UTF-32 comes first, because its little-endian mark starts with UTF-16's.
 _MARKS = {
@@ -16,31 +20,44 @@ _MARKS = {
     codecs.BOM_UTF8: "utf-8",
     "\ufeff".encode("gb18030"): "gb18030",
 }
-_ARCHIVES = {b"\x1f\x8b": "a gzip archive", b"PK\x03\x04": "a zip archive or a workbook"}
 _USUAL_ENCODINGS = ("gb18030", "big5", "shift_jis", "cp1252", "utf-16-le")
 
 
 def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
-    """The lines of a text file, without their endings. A byte order mark overrules `encoding`."""
-    try:
-        raw = Path(path).read_bytes()
-    except OSError as error:
-        raise CourseError(f"Cannot read {path}: {error.strerror}.") from error
-    return decode_lines(raw, str(path), encoding)
+    """The lines of a text file, plain or in .gz or .zip, without their endings.
+
+    A byte order mark overrules `encoding`.
+    """
+    ((name, raw),) = read_files(path).items()
+    return decode_lines(raw, name, encoding)
 
 
 def decode_lines(raw: bytes, name: str, encoding: str | None = None) -> list[str]:
     """`read_lines` for bytes already in hand; `name` says where they came from."""
-    for magic, kind in _ARCHIVES.items():
-        if raw.startswith(magic):
-            raise CourseError(f"{name} is {kind}, not text; unpack or export it first.")
+    require_text(raw, name)
     for mark, marked in _MARKS.items():
         if raw.startswith(mark):
             raw, encoding = raw[len(mark) :], marked
             break
-    text = _decode(raw, name, encoding or "utf-8")
+    else:
+        if (
+            encoding
+            and not raw.isascii()
+            and _fits(raw, "utf-8")
+            and not re.match("(?i)utf.?8", encoding)
+        ):
+            note(f"Warning: {name} is read as {encoding}, as asked, but it looks like UTF-8.")
+    text = _decode(raw, name, encoding or "utf-8").removesuffix("\x1a")  # DOS's end of file
     # Not str.splitlines: it also breaks at a lone CR or U+2028, which would misalign a corpus.
-    lines = text.replace("\r\n", "\n").split("\n") if "\n" in text else text.split("\r")
+    ending = "\n" if "\n" in text else "\r"
+    if text.count(ending) > MAX_LINES:
+        raise CourseError(f"{name} is over the limit of {MAX_LINES:,} lines; use a part of it.")
+    lines = text.replace("\r\n", "\n").split(ending)
+    if len(longest := max(lines, key=len)) > MAX_LINE:
+        raise CourseError(
+            f"{name}, line {lines.index(longest) + 1}, is over the limit of {MAX_LINE:,} "
+            "characters; break it into sentences or paragraphs."
+        )
     return lines[:-1] if lines[-1] == "" else lines
 
 
@@ -72,6 +89,8 @@ def _decode(raw: bytes, name: str, encoding: str) -> str:
 
 
 def _fits(raw: bytes, encoding: str) -> bool:
+    if "16" in encoding and b"\n" in raw and b"\n\0" not in raw:  # nearly any bytes are UTF-16
+        return False
     try:
         return "\0" not in raw.decode(encoding)
     except UnicodeDecodeError:

@@ -1,7 +1,7 @@
 """Raw text to tokens and back. A model's tokenisers are saved with it, so their rules are fixed."""
 
+import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -18,7 +18,7 @@ _WORD = r"""
   | \w+
   | \S                      # any other sign, alone
 """
-_UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
+_CHARACTER = re.compile("<unk>|.")
 _NO_SPACE_BEFORE = frozenset(".,!?;:%)]}…")
 _NO_SPACE_AFTER = frozenset("([{¿¡$")
 
@@ -29,11 +29,13 @@ class Tokeniser:
 
     `unit` is "word" (punctuation stands apart), "char" (a space is a token too), or "space" for
     text that is already tokenised, like PTB. `simplify` turns Traditional Chinese into Simplified.
+    Without `spaces`, "char" drops them, as suits Chinese that someone has already cut up.
     """
 
     unit: Literal["word", "char", "space"] = "word"
     lowercase: bool = False
     simplify: bool = False
+    spaces: bool = True
 
     def __post_init__(self) -> None:
         if self.unit not in ("word", "char", "space"):
@@ -54,7 +56,9 @@ class Tokeniser:
         text = self.normalise(text)
         if self.unit == "word":
             return _word_pattern().findall(text)
-        return list(text) if self.unit == "char" else text.split()
+        if self.unit == "char":
+            return _CHARACTER.findall(text if self.spaces else text.replace(" ", ""))
+        return text.split()
 
     def join(self, tokens: Iterable[str]) -> str:
         """Tokens back to text. For words, the spaces around punctuation are a best guess."""
@@ -79,13 +83,6 @@ def count_scripts(texts: Sequence[str]) -> tuple[int, int]:
     """How many texts have Traditional characters, and how many others have Simplified ones."""
     others = [text for text in texts if to_simplified(text) == text]
     return len(texts) - len(others), sum(_converter("s2t")(text) != text for text in others)
-
-
-def is_unspaced(texts: Iterable[str]) -> bool:
-    """Whether a third of the letters are from scripts that put no spaces between words."""
-    letters = Counter(char for text in texts for char in text if char.isalpha())
-    unspaced = (n for c, n in letters.items() if unicodedata.name(c, "").startswith(_UNSPACED))
-    return 3 * sum(unspaced) > letters.total()
 
 
 @cache

@@ -1,7 +1,7 @@
 """Tokens to ids and back, and the two file formats that store them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -93,7 +93,8 @@ class Codec:
     """The whole text pipeline of one language: a tokeniser and its vocabulary.
 
     A token that is not listed is tried in lower case before it becomes `<unk>`. PTB needs that:
-    users type capitals, but lower-casing everything would lose its token `N`.
+    users type capitals, but lower-casing everything would lose its token `N`. For text
+    that came tokenised, it is then tried as words, since users type "test." and not "test .".
     """
 
     tokeniser: Tokeniser
@@ -105,8 +106,10 @@ class Codec:
         return cls(tokeniser, Vocabulary.build(map(tokeniser.split, texts), **options))
 
     def encode(self, text: str) -> list[int]:
-        tokens = self.tokeniser.split(text)
-        return self.vocabulary.encode(t if t in self.vocabulary else t.lower() for t in tokens)
+        return self.encode_tokens(self.tokeniser.split(text))
+
+    def encode_tokens(self, tokens: Iterable[str]) -> list[int]:
+        return self.vocabulary.encode(self._listed(tokens))
 
     def stream(self, lines: Iterable[str]) -> np.ndarray:
         """The ids of all lines, end to end, as one int32 array."""
@@ -118,7 +121,21 @@ class Codec:
     def unknown(self, text: str) -> list[str]:
         """The distinct tokens of `text` that will be read as `<unk>`."""
         tokens = dict.fromkeys(self.tokeniser.split(text))
-        return [t for t in tokens if t not in self.vocabulary and t.lower() not in self.vocabulary]
+        return [t for t in tokens if any(s not in self.vocabulary for s in self._listed([t]))]
+
+    def _listed(self, tokens: Iterable[str]) -> Iterator[str]:
+        """Each token, or the spelling of it that the vocabulary is likeliest to have."""
+        for token in tokens:
+            if token in self.vocabulary:
+                yield token
+                continue
+            whole = token.lower() in self.vocabulary or self.tokeniser.unit != "space"
+            if not whole and len(parts := Tokeniser().split(token)) > 1:
+                parts = list(self._listed(parts))
+                if all(part in self.vocabulary for part in parts):
+                    yield from parts
+                    continue
+            yield token.lower()
 
 
 def write_ids(path: PathLike, sentences: Iterable[Iterable[int]]) -> None:
@@ -128,16 +145,21 @@ def write_ids(path: PathLike, sentences: Iterable[Iterable[int]]) -> None:
 
 def read_ids(path: PathLike, vocabulary: Vocabulary) -> list[list[int]]:
     """Read an id file, checking that it can belong to `vocabulary`."""
-    known = {str(i): i for i in range(len(vocabulary))}
-    sentences = []
-    for number, line in enumerate(read_lines(path), 1):
-        try:
-            ids = [known[field] for field in line.split()]
-        except KeyError as error:
+    lines = enumerate(read_lines(path), 1)
+    return [parse_ids(line, vocabulary, f"{path}, line {number}") for number, line in lines]
+
+
+def parse_ids(line: str, vocabulary: Vocabulary, where: str) -> list[int]:
+    for field in (fields := line.split()):
+        if not (
+            field.isascii()
+            and field.isdecimal()
+            and len(field) < 10
+            and int(field) < len(vocabulary)
+        ):
             raise CourseError(
-                f"{path}, line {number}: {error} is not an id from 0 to {len(vocabulary) - 1}."
-            ) from None
-        if ids[-1:] != [vocabulary[EOS]]:
-            raise CourseError(f"{path}, line {number}, does not end in {vocabulary[EOS]} ({EOS}).")
-        sentences.append(ids)
-    return sentences
+                f"{where}: {field[:20]!r} is not an id from 0 to {len(vocabulary) - 1}."
+            )
+    if (ids := list(map(int, fields)))[-1:] != [vocabulary[EOS]]:
+        raise CourseError(f"{where}, does not end in {vocabulary[EOS]} ({EOS}).")
+    return ids

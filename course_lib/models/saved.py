@@ -135,8 +135,11 @@ def _hash(vocabulary: Vocabulary) -> str:
 
 def _difference(saved: Any, wanted: Any, name: str = "") -> str:
     """Words for the first setting that differs."""
+    if name.endswith("data_sha256"):
+        return "it was trained on other data, or on another split of it"
     if isinstance(saved, dict) and isinstance(wanted, dict):
         for key in {**saved, **wanted}:
             if saved.get(key) != wanted.get(key):
                 return _difference(saved.get(key), wanted.get(key), f"{name} {key}")
+    name = name.removeprefix(" training").removeprefix(" recipe")
     return f"its{name} is {saved}, not {wanted}"

@@ -62,7 +62,13 @@ def save_variables(variables: Mapping[str, Any], path: PathLike, notes: Any = No
     arrays = {name: np.asarray(variable.numpy(), order="C") for name, variable in variables.items()}
     text = json.dumps(notes)
     metadata = {"notes": text, "sha256": _checksum(arrays, text)}
-    write_atomically(path, safetensors.numpy.save(arrays, metadata))
+    try:
+        write_atomically(path, safetensors.numpy.save(arrays, metadata))
+    except OSError as error:
+        raise CourseError(
+            f"Cannot write {path}: {error.strerror}; what was saved before is whole, so mend that "
+            "and run the same command again."
+        ) from error
 
 
 def load_variables(variables: Mapping[str, Any], path: PathLike) -> Any:

@@ -1,10 +1,10 @@
 """The training loop, the presets and the scores. Importing this loads TensorFlow."""
 
+from course_lib.planning.presets import Recipe, preset
 from course_lib.training.evaluation import evaluate, score_translations
-from course_lib.training.feeding import as_tensors
+from course_lib.training.feeding import as_tensors, shared_device
 from course_lib.training.loop import History, fit
 from course_lib.training.optimizers import Trapezoid
-from course_lib.training.presets import Recipe, preset
 from course_lib.training.queues import running
 from course_lib.training.run import train
 
@@ -18,5 +18,6 @@ __all__ = [
     "preset",
     "running",
     "score_translations",
+    "shared_device",
     "train",
 ]

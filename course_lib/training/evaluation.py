@@ -10,9 +10,12 @@ from sacrebleu.metrics import BLEU, CHRF
 from course_lib.backend import tf
 from course_lib.batching import SentenceBatches, StreamWindows
 from course_lib.data import Tokeniser, group_references, to_simplified
+from course_lib.data.scripts import is_chinese, is_unspaced
 from course_lib.data.split import Pair
 from course_lib.errors import CourseError
 from course_lib.models import GreedyDecoder, LanguageModel, TextModel, Translator
+from course_lib.models.decoding import MAX_SOURCE
+from course_lib.progress import note
 from course_lib.training.losses import cross_entropy
 
 IDS, MASK = tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None, None], tf.float32)
@@ -59,6 +62,7 @@ def score_translations(
     """`bleu`, `chrf` and BLEU's `signature`. `references[i]` lists the translations of sentence i.
 
     `tokeniser` is the target language's: references get its case and script, and nothing else.
+    BLEU's own tokeniser follows from the references' script, whatever the model's unit.
     """
     if not outputs or len(outputs) != len(references):
         raise CourseError(f"There are {len(outputs)} outputs for {len(references)} sentences.")
@@ -68,7 +72,8 @@ def score_translations(
         references = [[to_simplified(text) for text in group] for group in references]
     # sacreBLEU wants all first references, then all second ones, with None where there is none.
     streams = list(zip_longest(*references))
-    tokenize = {"char": "zh", "word": "13a", "space": "none"}[tokeniser.unit]
+    firsts = [group[0] for group in references]
+    tokenize = "13a" if not is_unspaced(firsts) else "zh" if is_chinese(firsts) else "char"
     bleu = BLEU(lowercase=tokeniser.lowercase, tokenize=tokenize, force=True)
     return {
         "bleu": bleu.corpus_score(outputs, streams).score,
@@ -85,6 +90,9 @@ def evaluate(model: TextModel, examples: Sequence[str] | Sequence[Pair]) -> dict
         scores = {"perplexity": stream_perplexity(network, codecs["text"].stream(rows))()}
     else:
         references = group_references(rows)
-        outputs = GreedyDecoder(model).translate(list(references))
+        too_long = {s for s in references if len(codecs["source"].encode(s)) - 1 > MAX_SOURCE}
+        if too_long:
+            note(f"{len(too_long):,} sources are over {MAX_SOURCE} tokens, and score as blank.")
+        outputs = GreedyDecoder(model).translate(["" if s in too_long else s for s in references])
         scores = score_translations(outputs, list(references.values()), codecs["target"].tokeniser)
     return {"parameters": network.count_params(), **scores}

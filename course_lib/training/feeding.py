@@ -1,4 +1,4 @@
-"""Handing batches that CuPy gathered to TensorFlow, without a trip through main memory."""
+"""Handing batches that CuPy gathered to TensorFlow, through DLPack."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -26,7 +26,8 @@ def as_tensors(batches: Iterable[Batch], device: Device) -> Iterator[Batch]:
     """GPU batches as tensors that share their memory. NumPy batches pass as they are.
 
     TensorFlow has a stream of its own and sees none of CuPy's events, so Python does the waiting
-    in both directions. The next batch is still gathered while this one is in use.
+    in both directions; the next batch's gather is queued before this one is handed over.
+    TensorFlow may still move int32 arguments of a `tf.function` to main memory.
     """
     if device.name == "cpu":
         yield from batches

@@ -5,8 +5,11 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from course_lib.batching.base import Batches, require_positive
 from course_lib.errors import CourseError
@@ -26,6 +29,7 @@ class History:
     losses: list[float] = field(default_factory=list)
     validated_at: list[int] = field(default_factory=list)
     perplexities: list[float] = field(default_factory=list)
+    skipped: list[int] = field(default_factory=list)  # steps at which a batch gave NaN
 
     @property
     def best(self) -> float:
@@ -67,18 +71,39 @@ def fit(
         else:
             history = History()
             save_variables(state, checkpoint, asdict(history))  # a full disk shows now, not later
-        batches.position = done = len(history.losses)
+        done = len(history.losses)
         if done:
             report(f"Resuming after step {done}." if done < steps else f"Already at step {done}.")
-
+        batches.position = done + sum(step <= done for step in history.skipped)
         feed = as_tensors(batches.training(), batches.device)
+
+        def require_finite(value: Any, name: str, step: int) -> float:
+            if math.isfinite(number := float(value)):
+                return number
+            good = History(**load_variables(state, checkpoint))
+            good.skipped.append(step)  # or a resumed run, being exact, would fail just the same
+            save_variables(state, checkpoint, asdict(good))
+            raise CourseError(
+                f"The {name} became {number} at step {step}; the same command goes back to step "
+                f"{len(good.losses)} and skips that batch, and if this recurs, start again with a "
+                "lower learning rate."
+            )
+
         with progress_bar("training", initial=done, total=max(steps, done), unit="step") as bar:
-            for step, batch in zip(range(done + 1, steps + 1), feed, strict=False):
-                history.losses.append(_finite(train_step(*batch), "training loss", step))
+            for step in range(done + 1, steps + 1):
+                batch = next(islice(feed, history.skipped.count(step), None))
+                history.losses.append(require_finite(train_step(*batch), "training loss", step))
                 bar.set_postfix(loss=f"{history.losses[-1]:.2f}", refresh=False)
                 bar.update()
-                if validating := step % validate_every == 0 or step == steps:
-                    perplexity = _finite(validate(), "validation perplexity", step)
+                validating = step % validate_every == 0 or step == steps
+                if not validating and step % checkpoint_every:
+                    continue
+                largest = np.max(
+                    [np.abs(variable.numpy()).max(initial=0) for variable in state.values()]
+                )
+                require_finite(largest, "largest weight", step)
+                if validating:
+                    perplexity = require_finite(validate(), "validation perplexity", step)
                     if perplexity < history.best:
                         save_weights(model, best)  # first: a kill in between only repeats work
                     recent = history.losses[max(history.validated_at, default=0) :]
@@ -88,17 +113,7 @@ def fit(
                         f"step {step:5}   training loss {sum(recent) / len(recent):5.2f}   "
                         f"validation perplexity {perplexity:6.1f}"
                     )
-                if validating or step % checkpoint_every == 0:
-                    save_variables(state, checkpoint, asdict(history))
+                save_variables(state, checkpoint, asdict(history))
         if history.perplexities:
             load_weights(model, best)
     return history
-
-
-def _finite(value: Any, name: str, step: int) -> float:
-    if not math.isfinite(number := float(value)):
-        raise CourseError(
-            f"The {name} became {number} at step {step}, so training stopped and saved nothing "
-            "more; a lower learning rate or another seed may help."
-        )
-    return number

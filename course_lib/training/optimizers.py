@@ -3,7 +3,7 @@
 from typing import Any
 
 from course_lib.backend import keras, tf
-from course_lib.training.presets import Recipe
+from course_lib.planning.presets import Recipe
 
 
 class Trapezoid(keras.optimizers.schedules.LearningRateSchedule):

@@ -1,21 +1,24 @@
 """A whole run: a recipe and a corpus in, a saved model out."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from course_lib.backend import keras
-from course_lib.data import Corpus, write_lines
-from course_lib.data.corpus import OWN_FILES, read_examples
+from course_lib.data import Corpus
+from course_lib.data.corpus import OWN_FILES
 from course_lib.errors import CourseError
 from course_lib.files import PathLike, exclusive
 from course_lib.models import TextModel
 from course_lib.models.saved import WEIGHTS, require_model_folder
+from course_lib.planning.encoding import encode
+from course_lib.planning.inspection import describe
+from course_lib.planning.presets import Recipe
 from course_lib.progress import note
 from course_lib.training.feeding import shared_device
+from course_lib.training.held_out import save_test_set
 from course_lib.training.loop import CHECKPOINT, fit
 from course_lib.training.optimizers import make_optimizer
-from course_lib.training.presets import Recipe
 from course_lib.training.tasks import LanguageModelling, Translation
 
 
@@ -27,35 +30,39 @@ def train(
     steps: int | None = None,
     seed: int = 0,
     device: str = "auto",
+    report: Callable[[str], None] = note,
 ) -> TextModel:
     """Train in the folder `out`, or carry on there, and return the best model so far.
 
     `steps` is where to stop. Stopping early leaves the recipe's schedule as it is, so that the run
     can be finished later; going past its end stretches it. `device` is where batches are gathered,
-    as in `open_device`.
+    as in `open_device`. `report` gets the notes, the warnings and the validation scores.
     """
-    out, parallel = Path(out), len(corpus.tokenisers) == 2
-    if len(corpus.tokenisers) != len(recipe.max_sizes):
-        raise CourseError("A language model trains on lines of text, and a translator on pairs.")
-    device = shared_device(device)
+    out, device = Path(out), shared_device(device)
     require_model_folder(out)
+    if too_small := corpus.too_small():
+        raise CourseError(too_small)
     with exclusive(out, busy=f"Another run is training in {out}."):
         if (out / WEIGHTS).exists() and not (out / CHECKPOINT).exists():
             raise CourseError(f"{out} holds a model but no {CHECKPOINT}; choose another folder.")
+        encoded = encode(corpus, recipe)
+        for message in describe(corpus, recipe, encoded, steps).messages():
+            report(message)
         keras.utils.set_random_seed(seed)
-        task = (Translation if parallel else LanguageModelling)(recipe, corpus, seed, device)
+        task = (Translation if corpus.parallel else LanguageModelling)(
+            recipe, encoded, seed, device
+        )
+        del encoded  # the batcher has the ids, in far less memory
         record = {"data": corpus.name, "data_sha256": corpus.fingerprint(), "seed": seed}
-        model = TextModel(task.network, task.codecs, {**record, "recipe": asdict(recipe)})
+        record.update(given_vocabulary=bool(corpus.vocabularies), recipe=asdict(recipe))
+        model = TextModel(task.network, task.codecs, record)
         model.save_settings(out)
         if corpus.name == OWN_FILES:
-            rows = corpus.splits.test
-            sides = zip(*rows, strict=True) if parallel else [rows]
-            for path, lines in zip(_test_files(model, out), sides, strict=True):
-                write_lines(path, lines)
+            save_test_set(model, out, corpus.splits.test)
 
         planned = recipe.steps or recipe.epochs * len(task.batches)
         steps = planned if steps is None else steps
-        note(
+        report(
             f"{task.network.count_params():,} parameters; an epoch is {len(task.batches):,} steps."
         )
         epoch = max(len(task.batches), 50)  # a small corpus overfits early, so is checked often
@@ -71,19 +78,6 @@ def train(
             checkpoint_every=recipe.checkpoint_every,
             folder=out,
             carried=task.carried,
-            report=note,
+            report=report,
         )
     return model
-
-
-def held_out(model: TextModel, folder: PathLike) -> list[Any]:
-    """The test split of the data that the model in `folder` was trained on."""
-    if "data" not in model.training:
-        raise CourseError(f"{folder} does not record its data; give test files with --data.")
-    if model.training["data"] == OWN_FILES:
-        return read_examples(_test_files(model, Path(folder)), len(model.codecs) == 2, None)
-    return Corpus.named(model.training["data"]).splits.test
-
-
-def _test_files(model: TextModel, folder: Path) -> list[Path]:
-    return [folder / f"test.{side}.txt" for side in model.network.config.vocabulary_sizes()]

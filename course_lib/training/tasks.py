@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,13 @@ from course_lib.backend import tf
 from course_lib.batching import SentenceBatches, StreamWindows
 from course_lib.batching.base import Batches
 from course_lib.data import Codec
-from course_lib.data.corpus import Corpus
-from course_lib.data.vocabulary import EOS
+from course_lib.errors import CourseError
 from course_lib.models import LanguageModel, LanguageModelConfig, Translator, TranslatorConfig
 from course_lib.models.decoding import MAX_SOURCE
-from course_lib.progress import note
+from course_lib.planning.encoding import Encoded
+from course_lib.planning.presets import Recipe
 from course_lib.training.evaluation import IDS, MASK, pair_perplexity, stream_perplexity
 from course_lib.training.losses import cross_entropy, log_frequencies, sampled_cross_entropy
-from course_lib.training.presets import Recipe
 
 
 class Task(ABC):
@@ -46,21 +46,26 @@ class Task(ABC):
                 objective = total / (rows if recipe.loss_per == "row" else self.tokens_per_batch)
             # An embedding's gradient is a list of rows with repeats; its norm needs them added up.
             gradients = [tf.convert_to_tensor(g) for g in tape.gradient(objective, weights)]
-            optimizer.apply(tf.clip_by_global_norm(gradients, recipe.clip)[0], weights)
-            return total / tokens
+            clipped, norm = tf.clip_by_global_norm(gradients, recipe.clip)
+            optimizer.apply(clipped, weights)
+            return tf.where(tf.math.is_finite(norm), total / tokens, np.nan)  # blame this batch
 
         return train_step
 
 
 class LanguageModelling(Task):
-    def __init__(self, recipe: Recipe, corpus: Corpus, seed: int, device: str = "cpu") -> None:
+    def __init__(self, recipe: Recipe, encoded: Encoded, seed: int, device: str = "cpu") -> None:
         self.recipe, self._seed = recipe, seed
-        options: dict[str, Any] = {"specials": [EOS]} if corpus.name == "ptb" else {}
-        options.update(max_size=recipe.max_sizes[0], min_count=recipe.min_count)
-        codec = Codec.build(corpus.tokenisers[0], corpus.splits.train, **options)
-        self.codecs = {"text": codec}
-        ids, size = codec.stream(corpus.splits.train), len(codec.vocabulary)
-
+        self.codecs, size = encoded.codecs, len(encoded.codecs["text"].vocabulary)
+        ids, valid = (
+            np.fromiter(chain.from_iterable(side), np.int32)
+            for (side,) in (encoded.train, encoded.valid)
+        )
+        if len(ids) <= recipe.batch_size * recipe.length or len(valid) < 2:
+            raise CourseError(
+                f"The text is too small: training has {len(ids):,} tokens and needs over "
+                f"{recipe.batch_size * recipe.length:,}; add more, or lower --batch-size."
+            )
         self.batches = StreamWindows(
             ids, batch_size=recipe.batch_size, window=recipe.length, device=device
         )
@@ -72,7 +77,7 @@ class LanguageModelling(Task):
             self.network.bias.assign(unigram)
         self._log_q = tf.nn.log_softmax(0.75 * unigram)
         self.carried = [tf.Variable(self.network.zero_state(recipe.batch_size), trainable=False)]
-        self.validate = stream_perplexity(self.network, codec.stream(corpus.splits.valid))
+        self.validate = stream_perplexity(self.network, valid)
 
     def loss(self, step: Any, *batch: Any) -> tuple[tf.Tensor, tf.Tensor]:
         (inputs, targets), (carried,), network = batch, self.carried, self.network
@@ -91,34 +96,24 @@ class LanguageModelling(Task):
 
 
 class Translation(Task):
-    def __init__(self, recipe: Recipe, corpus: Corpus, seed: int, device: str = "cpu") -> None:
+    def __init__(self, recipe: Recipe, encoded: Encoded, seed: int, device: str = "cpu") -> None:
         self.recipe, self.signature, self.carried = recipe, [IDS, MASK, IDS, MASK], []
-        texts = zip(*corpus.splits.train, strict=True)
-        source, target = (
-            Codec.build(tokeniser, text, max_size=size, min_count=recipe.min_count)
-            for tokeniser, text, size in zip(
-                corpus.tokenisers, texts, recipe.max_sizes, strict=True
-            )
-        )
-        self.codecs = {"source": source, "target": target}
-        train, valid = (
-            ([source.encode(text) for text, _ in pairs], [target.encode(text) for _, text in pairs])
-            for pairs in (corpus.splits.train, corpus.splits.valid)
-        )
-
+        self.codecs, train = encoded.codecs, encoded.train
         self.batches = SentenceBatches(
-            *train, batch_size=recipe.batch_size, max_length=recipe.length, seed=seed, device=device
+            *train,
+            batch_size=recipe.batch_size,
+            max_length=encoded.length,
+            seed=seed,
+            device=device,
         )
-        if dropped := self.batches.dropped:
-            note(f"Left out {dropped:,} of {len(train[0]):,} pairs: over {recipe.length} ids long.")
         self.tokens_per_batch = float(
             np.mean([float(b[3].sum()) for b in self.batches.validation()])
         )
-        sizes = len(source.vocabulary), len(target.vocabulary)
-        self.network = Translator(TranslatorConfig(*sizes, **recipe.network))
+        sizes = [len(codec.vocabulary) for codec in self.codecs.values()]
+        self.network = Translator(TranslatorConfig(sizes[0], sizes[1], **recipe.network))
         if recipe.unigram_bias:
             self.network.bias.assign(log_frequencies(np.concatenate(train[1]), sizes[1]))
-        held_out = SentenceBatches(*valid, batch_size=32, max_length=MAX_SOURCE)
+        held_out = SentenceBatches(*encoded.valid, batch_size=32, max_length=MAX_SOURCE)
         self.validate = pair_perplexity(self.network, held_out)
 
     def loss(self, step: Any, *batch: Any) -> tuple[tf.Tensor, tf.Tensor]:

@@ -5,8 +5,10 @@ import struct
 import numpy as np
 
 
-def read_shorts(raw):
-    return np.frombuffer(raw, ">i2", offset=8)  # np.int16 has the processor's own byte order
+def read_row(raw, row):
+    columns = int.from_bytes(raw[8:12], "big")
+    # `count` is in values, but `offset` is in bytes, and each value takes two.
+    return np.frombuffer(raw, ">i2", count=columns, offset=12 + 2 * row * columns)
 
 
 def to_idx(array):

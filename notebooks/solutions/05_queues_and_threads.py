@@ -12,10 +12,14 @@ def queue_sizes(offered, wanted, capacity):
     return sizes
 
 
-def shut_down(coordinator, queue, threads):
-    coordinator.request_stop()
-    queue.close(cancel_pending_enqueues=True)  # a plain close lets a waiting enqueue go on waiting
-    coordinator.join(threads)
+def consume(coordinator, queue, threads, use, count):
+    try:
+        for _ in range(count):
+            use(queue.dequeue())
+    finally:  # this runs after an error too, and then lets the error go on its way
+        coordinator.request_stop()
+        queue.close(cancel_pending_enqueues=True)
+        coordinator.join(threads)
 
 
 def producers_needed(read, step, batch):

@@ -1,7 +1,5 @@
 """Worked answers for lesson 09."""
 
-from itertools import pairwise
-
 import numpy as np
 
 
@@ -22,8 +20,8 @@ def bits_per_character(perplexity, tokens, characters):
     return nats / np.log(2) / characters
 
 
-def continuation_shares(ids, size):
-    counts = np.zeros(size)
-    for _, word in set(pairwise(ids)):
-        counts[word] += 1
-    return counts / counts.sum()
+def continuation_counts(ids, previous, size):
+    counts = np.zeros(size, int)
+    for _, middle, word in set(zip(ids, ids[1:], ids[2:], strict=False)):  # each trigram once
+        counts[word] += middle == previous
+    return counts

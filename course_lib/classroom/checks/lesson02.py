@@ -1,6 +1,7 @@
 """Checks for lesson 02. Reading on gives the answers away."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -60,9 +61,9 @@ EXERCISES = {
             "Going backwards, the gradient meets the transpose of W_h.": (
                 lambda d, h, w_x, w_h: _input_gradients(d, h, w_x, w_h.T)
             ),
-            "You left out the slope of tanh.": lambda *a: _input_gradients(*a, np.ones_like),
+            "You left out the slope of tanh.": partial(_input_gradients, slope=np.ones_like),
             "h has been through tanh already: the slope is 1 - h**2.": (
-                lambda *a: _input_gradients(*a, lambda h: 1 - np.tanh(h) ** 2)
+                partial(_input_gradients, slope=lambda h: 1 - np.tanh(h) ** 2)
             ),
             "The state after input t is h[:, t + 1].": (
                 lambda d, h, *w: _input_gradients(d, np.roll(h, 1, 1), *w)

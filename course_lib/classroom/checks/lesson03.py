@@ -42,7 +42,7 @@ EXERCISES = {
                 lambda series, length, ahead: _windows(series, length, ahead + 1)
             ),
             "You lose the last window, whose target is the last sample.": (
-                lambda series, *sizes: _windows(series[:-1], *sizes)
+                lambda series, length, ahead: _windows(series[:-1], length, ahead)
             ),
         },
     ),

@@ -33,16 +33,16 @@ def _mean(read: Callable, count: int, chunk: int) -> np.ndarray:
 
 
 EXERCISES = {
-    "read_shorts": Exercise(
-        inputs=lambda r: (_idx(r.integers(-300, 300, 6).astype(">i2"), 0x0B),),
-        reference=lambda raw: np.frombuffer(raw, ">i2", offset=8),
-        planted=lambda raw: np.frombuffer(raw, "<i2", offset=8),
+    "read_row": Exercise(
+        inputs=lambda r: (
+            _idx(r.integers(-300, 300, (9, 4)).astype(">i2"), 0x0B),
+            int(r.integers(4)),
+        ),
+        reference=lambda raw, row: np.frombuffer(raw, ">i2", offset=12).reshape(9, 4)[row],
+        planted=lambda raw, row: np.frombuffer(raw, ">i2", 4, 12 + 4 * row),
         mistakes={
-            "The byte order is right now, but negative numbers are lost: the type is signed.": (
-                lambda raw: np.frombuffer(raw, ">u2", offset=8)
-            ),
-            "Dividing mends only small numbers. Give NumPy the byte order, as part of the type.": (
-                lambda raw: np.frombuffer(raw, "<i2", offset=8) // 256
+            "The offset counts bytes, but the header's 12 are bytes already.": (
+                lambda raw, row: np.frombuffer(raw, ">i2", 4, 2 * (12 + 4 * row))
             ),
         },
     ),
@@ -63,7 +63,9 @@ EXERCISES = {
         reference=_mean,
         mistakes={
             "The last chunk is short, so a mean of the chunks' means gives it too much weight.": (
-                lambda *a: np.mean([part.mean(0) for part in _parts(*a)], 0)
+                lambda read, count, chunk: np.mean(
+                    [part.mean(0) for part in _parts(read, count, chunk)], 0
+                )
             ),
             "You lose the last, short chunk.": lambda read, n, k: _mean(read, n - n % k, k),
             "Your total is made of bytes, and wraps round at 256. Add up in floats.": (

@@ -19,11 +19,14 @@ def _sizing(tick: Callable) -> Callable:
 
 
 class _Blocked:
-    """A coordinator and a full queue in one, with a producer that waits inside `enqueue`."""
+    """A coordinator, a full queue and a thread in one. The thread waits inside `enqueue`."""
 
     def __init__(self) -> None:
         self.flag = self.closed = False
         self.producer, self.outcome = "still waiting", "never joined"
+
+    def dequeue(self) -> int:
+        return 0
 
     def request_stop(self) -> None:
         self.flag = True
@@ -38,17 +41,37 @@ class _Blocked:
         self.outcome = f"at the join, the queue was {queue} and the producer {self.producer}"
 
 
-def _shut_down(answer: Callable) -> str:
-    answer(pipeline := _Blocked(), pipeline, [])
-    return pipeline.outcome
+def _consume(answer: Callable, count: int, failing: int) -> str:
+    pipeline, used, raised = _Blocked(), [], False
+
+    def use(item: int) -> None:
+        used.append(item)
+        if len(used) == failing:
+            raise OSError("the consumer failed")
+
+    try:
+        answer(pipeline, pipeline, [pipeline], use, count)
+    except OSError:
+        raised = True
+    return f"{len(used)} items used; {'an' if raised else 'no'} error raised; {pipeline.outcome}"
 
 
-def _steps(*order: str, cancel: bool = True) -> Callable:
-    def shut_down(coordinator: Any, queue: Any, threads: list) -> None:
-        for step in order:
-            queue.close(cancel) if step == "close" else getattr(coordinator, step)()
+def _consuming(
+    order: str = "request_stop close join", always: bool = True, hide: bool = False
+) -> Callable:
+    def consume(coordinator: Any, queue: Any, threads: list, use: Callable, count: int) -> None:
+        failure = None
+        try:
+            for _ in range(count):
+                use(queue.dequeue())
+        except OSError as error:
+            failure = error
+        for step in order.split() if always or not failure else ():
+            queue.close(True) if step == "close" else getattr(coordinator, step)()
+        if failure and not hide:
+            raise failure
 
-    return shut_down
+    return consume
 
 
 def _shuffle(items: list, keep: int, random: np.random.Generator) -> list:
@@ -57,7 +80,7 @@ def _shuffle(items: list, keep: int, random: np.random.Generator) -> list:
         buffer.append(item)
         if len(buffer) > keep:
             out.append(buffer.pop(random.integers(len(buffer))))
-    return out + list(random.permutation(buffer))
+    return out + buffer
 
 
 def _mixing(order: list, items: list, keep: int, _: Any) -> str:
@@ -87,17 +110,20 @@ EXERCISES = {
             ),
         },
     ),
-    "shut_down": Exercise(
-        inputs=lambda _: (),
-        run=_shut_down,
-        reference=_steps("request_stop", "close", "join"),
-        planted=_steps("request_stop", "close", "join", cancel=False),
+    "consume": Exercise(
+        inputs=lambda r: (4, int(r.integers(1, 9))),
+        run=_consume,
+        reference=_consuming(),
+        planted=_consuming(always=False),
         mistakes={
+            "The threads stop now, but the error is swallowed. The caller must still get it.": (
+                _consuming(hide=True)
+            ),
             "The join would wait for ever: the queue must be closed before it.": (
-                _steps("request_stop", "join", "close")
+                _consuming("request_stop join close")
             ),
             "Raise the flag first, or the cancelled enqueue counts as a real error.": (
-                _steps("close", "request_stop", "join")
+                _consuming("close request_stop join")
             ),
         },
     ),

@@ -28,9 +28,19 @@ def _used_buffer(random: np.random.Generator) -> tuple:
     return random.integers(50, 99, (4, 7)), sentences
 
 
-def _stale(buffer: np.ndarray, sentences: list[list[int]]) -> np.ndarray:
-    ids, mask = pad(sentences)
-    return np.where(mask, ids, buffer[: len(ids), : ids.shape[1]])
+def _filling(values: Callable) -> Callable:
+    def fill_batch(buffer: np.ndarray, sentences: list[list[int]]) -> np.ndarray:
+        ids, mask = pad(sentences)
+        view = buffer[: len(ids), : ids.shape[1]]
+        view[:] = values(ids, mask, view)
+        return view
+
+    return fill_batch
+
+
+def _in_place(answer: Callable, buffer: np.ndarray, sentences: list[list[int]]) -> tuple | None:
+    ids = answer(buffer, sentences)
+    return None if ids is None else (ids, np.shares_memory(ids, buffer))
 
 
 def _padded(random: np.random.Generator) -> tuple:
@@ -53,16 +63,22 @@ EXERCISES = {
             "A batch that meets the budget exactly is allowed.": (
                 lambda lengths, budget: _budget_sizes(lengths, budget - 1)
             ),
-            "The last batch is missing.": lambda *a: _budget_sizes(*a)[:-1],
+            "The last batch is missing.": lambda lengths, budget: _budget_sizes(lengths, budget)[
+                :-1
+            ],
         },
     ),
     "fill_batch": Exercise(
         inputs=_used_buffer,
-        reference=lambda _, sentences: pad(sentences)[0],
-        planted=_stale,
+        run=_in_place,
+        reference=_filling(lambda ids, mask, old: ids),
+        planted=_filling(lambda ids, mask, old: np.where(mask, ids, old)),
         mistakes={
             "Everything is 0 now. Clear the buffer before you write the sentences, not after.": (
-                lambda _, sentences: 0 * pad(sentences)[0]
+                _filling(lambda ids, mask, old: 0)
+            ),
+            "The values are right, but in new memory. Return a view of the buffer.": (
+                lambda _, sentences: pad(sentences)[0]
             ),
         },
     ),

@@ -1,7 +1,6 @@
 """Checks for lesson 09. Reading on gives the answers away."""
 
 from collections.abc import Iterable
-from itertools import pairwise
 
 import numpy as np
 
@@ -13,9 +12,12 @@ def _gradient(logits: np.ndarray, labels: np.ndarray, epsilon: float) -> np.ndar
     return softmax(logits) - (1 - epsilon) * np.eye(size)[labels] - epsilon / size
 
 
-def _shares(words: Iterable[int], size: int) -> np.ndarray:
-    counts = np.bincount(list(words), minlength=size)
-    return counts / counts.sum()
+def _triples(ids: list[int]) -> Iterable[tuple[int, int, int]]:
+    return zip(ids, ids[1:], ids[2:], strict=False)
+
+
+def _after(triples: Iterable[tuple[int, int, int]], previous: int, size: int) -> np.ndarray:
+    return np.bincount([word for _, middle, word in triples if middle == previous], minlength=size)
 
 
 EXERCISES = {
@@ -23,15 +25,15 @@ EXERCISES = {
         inputs=lambda r: (r.normal(size=(3, 5)), r.integers(5, size=3), r.uniform(0.05, 0.3)),
         reference=_gradient,
         mistakes={
-            "The sign is wrong: raising the right logit lowers the loss.": lambda *a: (
-                -_gradient(*a)
+            "The sign is wrong: raising the right logit lowers the loss.": lambda logits, labels, epsilon: (
+                -_gradient(logits, labels, epsilon)
             ),
             "You left out the smoothing.": lambda logits, labels, _: _gradient(logits, labels, 0),
             "Epsilon is spread over all the tokens, the right one too.": (
                 lambda logits, labels, epsilon: _gradient(logits, labels, epsilon * 5 / 4)
             ),
             "That is the gradient of the mean. Each position has its own loss.": (
-                lambda *a: _gradient(*a) / 3
+                lambda logits, labels, epsilon: _gradient(logits, labels, epsilon) / 3
             ),
         },
     ),
@@ -56,14 +58,15 @@ EXERCISES = {
             ),
         },
     ),
-    "continuation_shares": Exercise(
-        inputs=lambda r: (r.choice(5, 25, p=[0.5, 0.2, 0.1, 0.1, 0.1]).tolist(), 6),
-        reference=lambda ids, size: _shares((word for _, word in set(pairwise(ids))), size),
+    "continuation_counts": Exercise(
+        inputs=lambda r: (r.integers(4, size=60).tolist(), int(r.integers(4)), 5),
+        reference=lambda ids, previous, size: _after(set(_triples(ids)), previous, size),
         mistakes={
-            "These are plain frequencies. Count each different pair once.": _shares,
-            "A pair that comes again must not count again.": lambda ids, n: _shares(ids[1:], n),
-            "You count the different words after each word, not before it.": (
-                lambda ids, size: _shares((word for word, _ in set(pairwise(ids))), size)
+            "These are plain counts of pairs. Count the different words that came before.": (
+                lambda ids, previous, size: _after(_triples([0, *ids]), previous, size)
+            ),
+            "A trigram that comes again must not count again.": (
+                lambda ids, previous, size: _after(_triples(ids), previous, size)
             ),
         },
     ),

@@ -20,6 +20,7 @@ class Recipe:
     min_count: int = 1
     batch_size: int
     length: int  # a language model's window, or a translator's longest sentence in ids
+    longest: int | None = None  # `length` rises up to this, if need be, to keep 98% of the pairs
     steps: int | None = None
     epochs: int = 5
     optimizer: Literal["adam", "sgd"]
@@ -37,7 +38,7 @@ class Recipe:
 
 
 _QUICK_LM = Recipe(
-    network={"embedding_dropout": 0.1, "output_dropout": 0.15},
+    network={"width": 256, "embedding_dropout": 0.1, "output_dropout": 0.15},
     max_sizes=(10_000,),
     batch_size=64,
     length=20,
@@ -54,11 +55,12 @@ _QUICK_LM = Recipe(
     validate_every=726,
 )
 _QUICK_SEQ2SEQ = Recipe(
-    network={"embedding_dropout": 0.05, "output_dropout": 0.05},
-    max_sizes=(10_000, 4_000),
+    network={"width": 256, "embedding_dropout": 0.05, "output_dropout": 0.05},
+    max_sizes=(10_000, 10_000),
     min_count=2,
     batch_size=96,
     length=30,
+    longest=80,
     steps=1100,
     optimizer="adam",
     learning_rate=0.007,
@@ -129,10 +131,26 @@ PRESETS = {
 }
 
 
-def preset(model: str, name: str = "quick") -> Recipe:
-    """The recipe `name` for "lm", "seq2seq" or "attention"."""
+def preset(
+    model: str,
+    name: str = "quick",
+    *,
+    batch_size: int | None = None,
+    max_length: int | None = None,
+    vocab_size: int | None = None,
+    learning_rate: float | None = None,
+) -> Recipe:
+    """The recipe `name` for "lm", "seq2seq" or "attention", with any of its values replaced."""
     if name not in PRESETS:
         raise CourseError(f"There is no preset {name!r}; choose from {', '.join(PRESETS)}.")
     if model not in PRESETS[name]:
         raise CourseError(f"There is no model {model!r}; choose from {', '.join(PRESETS[name])}.")
-    return PRESETS[name][model]
+    recipe = PRESETS[name][model]
+    return replace(
+        recipe,
+        batch_size=batch_size or recipe.batch_size,
+        length=max_length or recipe.length,
+        longest=None if max_length else recipe.longest,
+        max_sizes=tuple(vocab_size or size for size in recipe.max_sizes),
+        learning_rate=learning_rate or recipe.learning_rate,
+    )

@@ -1,0 +1,94 @@
+"""Signs that a corpus is not what its owner thinks. Each is a sentence, with line numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from course_lib.data import Corpus
+from course_lib.data.parallel import Text
+from course_lib.data.scripts import is_chinese, main_script
+from course_lib.data.split import sentence_key
+from course_lib.data.tokeniser import count_scripts
+
+_BLOCK, _SHIFTS = 100, (1, -1, 2, -2, 3, -3, 4, -4, 5, -5)
+# A replacement character, what Excel leaves of text that it cannot save, and UTF-8 read as cp1252.
+_GARBLED = re.compile("\ufffd|^[?\\s]{3,}$|Ã[\xa0-\xbfŸ]|â€|ã€|ï¼")
+
+
+def at_lines(numbers: Sequence[int]) -> str:
+    more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
+    return f"line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:5]))}{more}"
+
+
+def text_signs(text: Text, corpus: Corpus) -> Iterator[str]:
+    """What can be seen in the examples as they were read, in the order of the file."""
+    for reason, numbers in text.dropped.items():
+        yield f"Dropped {at_lines(numbers)}: {reason}."
+    lines = np.array(text.lines)
+    columns = list(zip(*text.examples, strict=True)) if corpus.parallel else [text.examples]
+    sides = ["source", "target"] if corpus.parallel else ["text"]
+    for side, column, tokeniser in zip(sides, columns, corpus.tokenisers, strict=True):
+        if garbled := lines[[bool(_GARBLED.search(line)) for line in column]].tolist():
+            yield f"The {side} looks garbled by a wrong encoding on {at_lines(garbled)}."
+        scripts = [main_script(line) for line in column]
+        counts = Counter(filter(None, scripts))
+        for usual, _ in counts.most_common(1):
+            if others := lines[[script not in (usual, None) for script in scripts]].tolist():
+                yield f"The {side} is mostly in {usual} script, but not on {at_lines(others)}."
+        if not tokeniser.simplify and tokeniser.unit == "char" and is_chinese(column):
+            traditional, simplified = count_scripts(column)
+            if traditional and simplified:
+                yield (
+                    f"The {side} has {traditional:,} lines with Traditional characters and "
+                    f"{simplified:,} with Simplified; --simplify makes them one script."
+                )
+    if corpus.parallel:
+        if same := lines[[source == target for source, target in text.examples]].tolist():
+            yield f"The source and the target are the same on {at_lines(same)}."
+        yield from _misalignment(np.log([[len(line) + 3 for line in c] for c in columns]), lines)
+
+
+def leaks(corpus: Corpus) -> Iterator[str]:
+    """Held-out files that the user gave may repeat the training text. They are used as given."""
+    given = [part for part in ("valid", "test") if part in (corpus.texts or {})]
+
+    def keys(rows: list) -> Iterator[str]:
+        return (sentence_key(row[0] if corpus.parallel else row) for row in rows)
+
+    trained = set(keys(corpus.splits.train)) - {""} if given else set()
+    for part in given:
+        rows = getattr(corpus.splits, part)
+        if count := sum(key in trained for key in keys(rows)):
+            yield (
+                f"The training text has {count:,} of the {len(rows):,} sentences in --{part}, "
+                "which flatters the score."
+            )
+
+
+def _misalignment(lengths: np.ndarray, lines: np.ndarray) -> Iterator[str]:
+    """Long sentences have long translations. `lengths` is [2, pairs], in logarithms."""
+    source, target = lengths
+    for start in range(0, len(lines) - 20, _BLOCK):
+        rows = np.arange(start, min(start + _BLOCK, len(lines)))
+        shifted = {
+            shift: _correlation(source[rows], target.take(rows + shift, mode="clip"))
+            for shift in (0, *_SHIFTS)
+        }
+        best = max(shifted, key=shifted.__getitem__)
+        if shifted[best] > max(0.6, shifted[0] + 0.4):
+            yield (
+                f"The sides look misaligned from about line {lines[start]}: each source fits the "
+                f"length of the target {abs(best)} {'below' if best > 0 else 'above'} it better."
+            )
+            return
+    if len(lines) >= 50 and source.std() > 0.1 and _correlation(source, target) < 0.3:
+        yield "The sides look misaligned: long sources do not have long targets."
+    elif odd := lines[abs(source - target - np.median(source - target)) > np.log(3)].tolist():
+        yield f"One side is far too long for the other on {at_lines(odd)}."
+
+
+def _correlation(a: np.ndarray, b: np.ndarray) -> float:
+    spread = a.std() * b.std()
+    return float(np.mean((a - a.mean()) * (b - b.mean())) / spread) if spread > 1e-9 else 0.0
