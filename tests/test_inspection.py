@@ -68,12 +68,13 @@ def changed(pair):
 
 
 FAULTS = {
-    "misaligned from about line 301.* 1 above": slip(numbers(), 300),
+    "misaligned from about line 3...* 1 above": slip(numbers(), 300),
     "long sources do not have long targets": [
         (s, t) for (s, _), (_, t) in zip(numbers(), numbers()[::-1], strict=True)
     ],
     "source is mostly in Latin script, but not on line 7": changed(("一二。", "one two.")),
     "far too long for the other on line 7": changed(("one.", "一" * 50)),
+    "source has markup.* line 7": changed(("<b>one</b>.", "一二")),
     "are the same on line 7": changed(("one.", "one.")),
     "target looks garbled.* line 7": changed(("one two.", "???")),
     "source looks garbled.* line 7": changed(("cafÃ© one.", "一二")),

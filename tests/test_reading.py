@@ -78,6 +78,19 @@ VARIANTS = {
     "two pasted together": sheet([("en", "zh"), *PAIRS[:2], ("en", "zh"), *PAIRS[2:]]),
     "line break in a cell": sheet([(s.replace(", ", ",\n"), t) for s, t in PAIRS], "\t"),
     "pasted from Markdown": f"```tsv\n{TSV}```\n",
+    "Anki": "#separator:tab\n#html:false\n" + TSV,
+    "Markdown table": "| en | zh |\n|---|---|\n" + rows("| {} | {} |\n"),
+    "pandas' own names": sheet([(0, 1), *PAIRS]),
+    "wordy names": sheet([("English text to translate", "Reference translation"), *PAIRS]),
+    "locales": sheet([("en-US", "zh-Hans"), *PAIRS]),
+    "title block": sheet(
+        [("List", ""), ("Class:", "4b"), ("Date:", "1 May"), ("en", "zh"), *PAIRS]
+    ),
+    "title of two cells": sheet([("My list", "2024-05-01"), ("", ""), *PAIRS]),
+    "footer": sheet([*PAIRS, ("", ""), ("Total", 5)]),
+    "one-column CSVs": zipped(
+        {"a.csv": sheet(p[:1] for p in PAIRS), "b.csv": sheet(p[1:] for p in PAIRS)}
+    ),
     "no last line ending": TSV.rstrip(),
 }
 
@@ -124,6 +137,36 @@ def test_any_text_gives_pairs_or_a_clear_error(tmp_path_factory, content):
 @pytest.mark.parametrize(
     ("content", "doubt", "options", "pairs"),
     [
+        (
+            "Tea,Чай\n".encode("cp1251"),
+            r"cp1251 \('ea,Чай",
+            {"encoding": "cp1251"},
+            [("Tea", "Чай")],
+        ),
+        (
+            "sentence\ttranslation\tsource\n" + rows("{}\t{}\tmy book, page {n}\n"),
+            "--columns",
+            {"columns": [1, 2]},
+            PAIRS,
+        ),
+        (
+            "dog\t狗\tgǒu\ncat\t猫\tmāo\n",
+            "--columns",
+            {"columns": [1, 2]},
+            [("dog", "狗"), ("cat", "猫")],
+        ),
+        (
+            "17\t十七\n40\t四十\n",
+            "--columns",
+            {"columns": [1, 2]},
+            [("17", "十七"), ("40", "四十")],
+        ),
+        (
+            "I,ich\nit,es\nwe,wir\n",
+            "line 2.*--header",
+            {"header": False},
+            [("I", "ich"), ("it", "es"), ("we", "wir")],
+        ),
         (TSV.encode("gbk"), "line 1.*--encoding gb18030", {"encoding": "gbk"}, PAIRS),
         (
             "a, b;c\nd, e;f\n",
@@ -168,6 +211,9 @@ REFUSED = {
     "damaged archive": zipped({"a": TSV})[:-30],
     "'a', 'b', 'c'; choose": zipped(dict.fromkeys("abc", TSV)),
     "looks like a table": zipped({"train.tsv": TSV, "test.tsv": TSV}),
+    "has columns on most lines": zipped({"train.csv": sheet(PAIRS), "test.csv": sheet(PAIRS)}),
+    "holds JSON": '{"en": "Go.", "de": "Geh."}\n',
+    "JSON; save": sheet([("id", "translation"), (7, {"en": "Go.", "de": "Geh."})]),
     "unusual method": zipped({"a": TSV}, zipfile.ZIP_BZIP2),
     "no text file": zipped({}),
 }
@@ -199,6 +245,12 @@ def test_bad_rows_are_dropped_with_reasons_and_lines(file):
     text = read_pairs(file(good * 4 + bad + good))
     assert text.examples == PAIRS * 5 and text.lines[20] == 26
     assert list(text.dropped.values()) == [[21], [23], [24], [25]]
+
+
+def test_a_half_translated_sheet_keeps_its_columns(file):
+    body = [(n, s, t if n < 2 else "", f"Note {n}.") for n, (s, t) in enumerate(PAIRS)]
+    text = read_pairs(file(sheet([("id", "English", "Chinese", "Notes"), *body])))
+    assert (text.examples, text.dropped) == (PAIRS[:2], {"one side is empty": [4, 5, 6]})
 
 
 def test_a_pair_of_language_names_further_down_is_a_pair(file):

@@ -102,7 +102,8 @@ class Corpus:
         if all(sizes):
             return None
         return (
-            f"{self.texts['data'].name if self.texts else self.name} is too small to split: its "
+            f"The corpus in {self.texts['data'].name if self.texts else self.name} is too small to "
+            "split: its "
             f"{'pairs' if self.parallel else 'lines'} give {sizes[0]:,} for training, {sizes[1]:,} "
             f"for validation and {sizes[2]:,} for test; add more, or give --valid and --test."
         )

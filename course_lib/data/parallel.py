@@ -6,13 +6,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from course_lib.data.archives import read_files
-from course_lib.data.columns import choose_columns, find_start, is_credit, names_columns
+from course_lib.data.columns import choose_columns, is_credit
+from course_lib.data.header import find_start, has_footer, names_columns
 from course_lib.data.split import Pair
 from course_lib.data.table import Row, read_table
 from course_lib.data.textfile import decode_lines
 from course_lib.errors import CourseError
 from course_lib.files import PathLike
 
+_WRAPPED = re.compile(r'"[^"]*(?:""[^"]*)*"')
+_JSON = re.compile(r"""(\d*,)?["\[\s]*\{\s*["'][\w -]+["']+\s*:""")
 _SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|DIV/0!|N/A|ERROR!)|Err:\d{3}")
 
 
@@ -66,11 +69,14 @@ def read_pairs(
         for (name, raw), each in zip(raws, [*encodings, *encodings], strict=False)
     ]
     del raws
+    for name, lines in files:
+        if any(_JSON.match(line) for line in lines[:3]):
+            raise CourseError(f"{name} holds JSON; save the pairs as two columns of a CSV file.")
     text = Text(" and ".join(name for name, _ in files))
     if len(files) == 2:
         if separator or columns:
             raise CourseError("--separator and --columns are for one table, not for two files.")
-        _add_aligned(text, files, header)
+        _add_aligned(text, files, header, keep_quotes)
     elif any(line.strip() for line in files[0][1]):
         rows, text.notes = read_table(*files.pop(), separator, keep_quotes)
         if rows:
@@ -93,14 +99,10 @@ def group_references(pairs: Iterable[Pair]) -> dict[str, list[str]]:
     return references
 
 
-def _add_aligned(text: Text, files: list[tuple[str, list[str]]], header: bool | None) -> None:
-    for name, lines in files:
-        if 2 * sum("\t" in line.strip() for line in lines) > len(lines):
-            raise CourseError(
-                f"{name} has tabs on most lines, so it looks like a table; give it alone, "
-                "and any held-out files with --valid and --test."
-            )
-    sides = [[(n, line.strip()) for n, line in enumerate(lines, 1)] for _, lines in files]
+def _add_aligned(
+    text: Text, files: list[tuple[str, list[str]]], header: bool | None, keep_quotes: bool
+) -> None:
+    sides = [list(enumerate(_one_column(text, *file, keep_quotes), 1)) for file in files]
     if len(sides[0]) != len(sides[1]):
         counts = [len(side) for side in sides]
         sides = [[entry for entry in side if entry[1]] for side in sides]
@@ -121,6 +123,27 @@ def _add_aligned(text: Text, files: list[tuple[str, list[str]]], header: bool | 
             text.add_pair(row.line, *row.cells)
 
 
+def _one_column(text: Text, name: str, lines: list[str], keep_quotes: bool) -> list[str]:
+    """The sentences of one aligned file, which a spreadsheet may have saved as a column of CSV."""
+    lines = [line.strip() for line in lines]
+    marks = "[\t,;]" if re.search(r"\.csv(\.gz)?$", name) else r"\t|^\d+,(?![\d ])"
+    divided = sum(bool(re.search(marks, line)) and not _WRAPPED.fullmatch(line) for line in lines)
+    if 2 * divided > len(lines):
+        raise CourseError(
+            f"{name} has columns on most lines, so it looks like a table; give a table alone, "
+            "and any held-out files with --valid and --test."
+        )
+    special = [line for line in lines if '"' in line or "," in line]
+    if (
+        keep_quotes
+        or not any("," in line for line in special)
+        or not all(map(_WRAPPED.fullmatch, special))
+    ):
+        return lines
+    text.notes.append(f"Quotes around the lines of {name} were removed; see --keep-quotes.")
+    return [line[1:-1].replace('""', '"') if '"' in line else line for line in lines]
+
+
 def _add_table(
     text: Text, rows: list[Row], header: bool | None, wanted: Sequence[int | str] | None
 ) -> None:
@@ -129,6 +152,8 @@ def _add_table(
         text.notes.append(f"Skipped as a title: line {', '.join(titles)}.")
     if names:
         text.notes.append(_header_note(names))
+    if has_footer(rows[start:]):
+        text.notes.append(f"Skipped as a footer: line {rows.pop().line}.")
     if not (body := [row for row in rows[start:] if not names or row.cells != names.cells]):
         return
     (source, target), known = choose_columns(text.name, names, body, wanted)
@@ -136,13 +161,12 @@ def _add_table(
         text.notes.append(
             f"The sentences are columns {source + 1} and {target + 1}; --columns picks others."
         )
-    has_credits = 2 * sum(any(map(is_credit, row.cells)) for row in body[:100]) > len(body[:100])
     for row in body:
         pair, fault = (row.cell(source), row.cell(target)), None
         if any(n not in known and c and not is_credit(c) for n, c in enumerate(row.cells)):
             fault = "it has more columns than the other rows"
-        elif has_credits and not wanted and any(map(is_credit, pair)):
-            fault = "its credit is where a sentence should be"
+        elif not wanted and any(map(is_credit, pair)):
+            fault = "a credit is where a sentence should be"
         text.add_pair(row.line, *pair, fault=fault)
 
 

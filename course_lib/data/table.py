@@ -10,7 +10,7 @@ from course_lib.errors import CourseError
 
 SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "|||": "|||"}
 MOST_TITLE_ROWS = 20
-_FENCE = re.compile(r"```\w*")  # around a table that was pasted from Markdown
+_FENCE = re.compile(r"```\w*|[|: ]*---[-|: ]*")  # in a table that was pasted from Markdown
 _LONGEST_CELL = 50  # lines
 
 
@@ -39,6 +39,11 @@ def read_table(
     if unquoted and mark == "\t":
         notes.append("Quotes around whole cells were removed; --keep-quotes makes them text.")
     return rows, notes
+
+
+def spread(rows: list[Row]) -> list[Row]:
+    """A sample from all parts of the table."""
+    return rows[:: 1 + len(rows) // 2000]
 
 
 def _choose_separator(name: str, lines: list[str], keep_quotes: bool) -> str:

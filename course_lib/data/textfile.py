@@ -20,7 +20,7 @@ _MARKS = {
     codecs.BOM_UTF8: "utf-8",
     "\ufeff".encode("gb18030"): "gb18030",
 }
-_USUAL_ENCODINGS = ("gb18030", "big5", "shift_jis", "cp1252", "utf-16-le")
+_USUAL_ENCODINGS = ("gb18030", "big5", "cp932", "cp949", "cp1252", "cp1251", "utf-16-le")
 
 
 def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
@@ -83,9 +83,23 @@ def _decode(raw: bytes, name: str, encoding: str) -> str:
             return text
         good, fault = text[: text.index("\0")], "has a NUL character"
     line = good.count("\n") + 1
-    fitting = [other for other in _USUAL_ENCODINGS if _fits(raw, other)]
-    flag = f" or try --encoding {' or '.join(fitting)}" if fitting else ""
+    # Many encodings accept any bytes, so only a reader of the language can tell which is right.
+    readings = [
+        f"{other} ({_first_unusual(raw.decode(other))!r})"
+        for other in _USUAL_ENCODINGS
+        if _fits(raw, other)
+    ]
+    flag = (
+        f", or give the one that reads rightly of --encoding {', '.join(readings)}"
+        if readings
+        else ""
+    )
     raise CourseError(f"{name}, line {line}, {fault}; save it as plain UTF-8{flag}.")
+
+
+def _first_unusual(text: str) -> str:
+    start = found.start() if (found := re.search("[^\0-\x7f]", text)) else 0
+    return text[max(start - 3, 0) : start + 7]
 
 
 def _fits(raw: bytes, encoding: str) -> bool:

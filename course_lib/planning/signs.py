@@ -13,8 +13,9 @@ from course_lib.data.split import sentence_key
 from course_lib.data.tokeniser import count_scripts
 
 _BLOCK, _SHIFTS = 100, (1, -1, 2, -2, 3, -3, 4, -4, 5, -5)
-# A replacement character, what Excel leaves of text that it cannot save, and UTF-8 read as cp1252.
-_GARBLED = re.compile("\ufffd|^[?\\s]{3,}$|Ã[\xa0-\xbfŸ]|â€|ã€|ï¼")
+_MARKUP = re.compile(r"</\w+>|<br ?/?>|&(nbsp|amp|quot|apos|lt|gt);|\[sound:")
+# Characters that stand for none, what Excel leaves of text it cannot save, UTF-8 read as cp1252.
+_GARBLED = re.compile("[\ufffd\ue000-\uf7ff]|^[?\\s]{3,}$|Ã[\xa0-\xbfŸ]|â€|ã€|ï¼")
 
 
 def at_lines(numbers: Sequence[int]) -> str:
@@ -32,6 +33,8 @@ def text_signs(text: Text, corpus: Corpus) -> Iterator[str]:
     for side, column, tokeniser in zip(sides, columns, corpus.tokenisers, strict=True):
         if garbled := lines[[bool(_GARBLED.search(line)) for line in column]].tolist():
             yield f"The {side} looks garbled by a wrong encoding on {at_lines(garbled)}."
+        if marked := lines[[bool(_MARKUP.search(line)) for line in column]].tolist():
+            yield f"The {side} has markup, which is read as text, on {at_lines(marked)}."
         scripts = [main_script(line) for line in column]
         counts = Counter(filter(None, scripts))
         for usual, _ in counts.most_common(1):
@@ -47,7 +50,11 @@ def text_signs(text: Text, corpus: Corpus) -> Iterator[str]:
     if corpus.parallel:
         if same := lines[[source == target for source, target in text.examples]].tolist():
             yield f"The source and the target are the same on {at_lines(same)}."
-        yield from _misalignment(np.log([[len(line) + 3 for line in c] for c in columns]), lines)
+        distinct = dict(zip(text.examples, text.lines, strict=True))
+        lengths = np.log([[len(source) + 3, len(target) + 3] for source, target in distinct])
+        yield from _misalignment(lengths.T, np.array(list(distinct.values())))
+    elif 2 * sum("\t" in line.strip() for line in text.examples) > len(lines):
+        yield "Most lines have tabs; if this is a table, all its columns are read as one text."
 
 
 def leaks(corpus: Corpus) -> Iterator[str]:

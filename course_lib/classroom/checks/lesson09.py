@@ -25,7 +25,7 @@ EXERCISES = {
         inputs=lambda r: (r.normal(size=(3, 5)), r.integers(5, size=3), r.uniform(0.05, 0.3)),
         reference=_gradient,
         mistakes={
-            "The sign is wrong: raising the right logit lowers the loss.": lambda logits, labels, epsilon: (
+            "The sign is wrong: the right logit should rise.": lambda logits, labels, epsilon: (
                 -_gradient(logits, labels, epsilon)
             ),
             "You left out the smoothing.": lambda logits, labels, _: _gradient(logits, labels, 0),
