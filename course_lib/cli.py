@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import itertools
 import json
 import os
 import sys
@@ -115,7 +116,7 @@ def _evaluate(args: argparse.Namespace) -> None:
         examples = read_test_files(model, args.data, **options)
     else:
         examples = saved_test_set(model, args.model)
-    scores = evaluate(model, examples)
+    scores = evaluate(model, examples, beam=args.beam, alpha=args.alpha)
     if args.json:
         print(json.dumps(scores))
         return
@@ -127,25 +128,39 @@ def _generate(args: argparse.Namespace) -> None:
     from course_lib.models import TextModel, generate
 
     model = TextModel.load(args.model)
-    text = generate(model, args.prompt, length=args.length, seed=args.seed)
+    text = generate(
+        model,
+        args.prompt,
+        length=args.length,
+        temperature=args.temperature,
+        top_k=args.top_k,
+        seed=args.seed,
+    )
     _name_unknown(model.codecs["text"].unknown(args.prompt))
     print(text)
 
 
 def _translate(args: argparse.Namespace) -> None:
     from course_lib.data.textfile import decode_lines
-    from course_lib.models import GreedyDecoder, TextModel
+    from course_lib.models import Decoder, TextModel
 
-    model = TextModel.load(args.model)
-    decoder = GreedyDecoder(model)
+    if args.n_best and args.n_best > args.beam:
+        raise CourseError(f"--n-best {args.n_best} needs --beam {args.n_best} or more.")
+    model, number = TextModel.load(args.model), itertools.count(1)
+    decoder = Decoder(model, beam=args.beam, alpha=args.alpha)
     typed = sys.stdin.isatty()
     if typed:
         note("Type a sentence and press Enter; Ctrl-C ends.")
     for raw in sys.stdin.buffer if typed else [sys.stdin.buffer.read()]:
         lines = decode_lines(raw, "The input", args.encoding)
         _name_unknown(token for line in lines for token in model.codecs["source"].unknown(line))
-        for translation in decoder.translate(lines):
-            print(translation, flush=True)
+        if args.n_best:
+            for best, line in zip(decoder.n_best(lines), number, strict=False):
+                for text, score in best[: args.n_best]:
+                    print(f"{line}\t{score:.4f}\t{text}", flush=True)
+        else:
+            for translation in decoder.translate(lines):
+                print(translation, flush=True)
 
 
 def _name_unknown(tokens: Iterable[str], most: int = 20) -> None:

@@ -50,11 +50,21 @@ def make_parser() -> argparse.ArgumentParser:
     generate = command("generate", "Continue a prompt with a language model.")
     translate = command("translate", "Translate the lines of standard input.")
     translate.add_argument("--encoding", help="of the input (default: UTF-8)")
+    about = "print N rows of line number, score and translation for each line"
+    translate.add_argument("--n-best", type=_whole(1), metavar="N", help=about)
+    for add in (evaluate.add_argument, translate.add_argument):
+        add("--beam", type=_whole(1), default=1, metavar="K", help="default: 1, which is greedy")
+        add(
+            "--alpha", type=float, default=1.0, help="divide scores by length ** ALPHA (default: 1)"
+        )
 
     for sub in (evaluate, generate, translate):
         sub.add_argument("model", metavar="MODEL", help="a folder written by course train")
-    generate.add_argument("prompt", metavar="PROMPT")
-    generate.add_argument("--length", type=_whole(1), default=50, help="tokens (default: 50)")
+    add = generate.add_argument
+    add("prompt", metavar="PROMPT")
+    add("--length", type=_whole(1), default=50, help="tokens (default: 50)")
+    add("--temperature", type=float, default=1.0, help="lower is safer (default: 1)")
+    add("--top-k", type=_whole(1), metavar="K", help="draw only from the K likeliest tokens")
     for sub, default in ((train, 0), (generate, None)):
         sub.add_argument("--seed", type=_whole(0), default=default, help="fixes all chance")
     for sub in (inspect, evaluate):

@@ -43,6 +43,16 @@ def test_translate_keeps_lines_in_place_and_names_unknown_words(course, runs):
     assert course("translate", runs / "attention") == (0, "", "")
 
 
+def test_beam_and_n_best(course, runs):
+    command, lines = ["translate", runs / "attention", "--beam", 3], b"one two.\n\nsix.\n"
+    best = course(*command, stdin=lines)[1].splitlines()
+    rows = [row.split("\t") for row in course(*command, "--n-best", 2, stdin=lines)[1].splitlines()]
+    assert [row[0] for row in rows] == ["1", "1", "3", "3"]
+    assert best == [rows[0][2], "", rows[2][2]] and 0 > float(rows[0][1]) > float(rows[1][1])
+    greedy, wide = (course("evaluate", runs / "attention", "--beam", k)[1] for k in (1, 5))
+    assert course("evaluate", runs / "attention")[1] == greedy != wide
+
+
 def test_evaluate_scores_what_translate_prints(course, runs):
     sources, targets = (runs / "attention" / f"test.{side}.txt" for side in ("source", "target"))
     references = dict(zip(read_lines(sources), read_lines(targets), strict=True))
@@ -115,6 +125,11 @@ def test_training_again_resumes(course, runs, digits):
         ("inspect {digits} --learning-rate nan", "above 0"),
         ("evaluate {runs}/nothing", "not a saved model"),
         ("evaluate {runs}/lm --frobnicate", "--frobnicate"),
+        ("evaluate {runs}/lm --beam 2", "for translators"),
+        ("translate {runs}/attention --beam 5000", "from 1 to 1000"),
+        ("translate {runs}/attention --alpha nan", "from 0 to 5"),
+        ("translate {runs}/attention --n-best 2", "needs --beam 2"),
+        ("generate {runs}/lm one --temperature -1", "from 0 up"),
         ("translate {runs}/lm", "cannot translate"),
         ("translate {runs}/attention", "--encoding"),
         ("generate {runs}/attention one", "try translate"),

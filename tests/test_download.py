@@ -23,6 +23,7 @@ from course_lib.data import fetch, sources, wheels
 from course_lib.data.catalogue import CATALOGUE, DataSet, File, Wheel
 
 L1 = bytes.fromhex("000008010000000107")
+TED = CATALOGUE["ted"]
 TINY = DataSet((File("labels", len(L1), hashlib.sha256(L1).hexdigest()),), ())
 
 
@@ -304,6 +305,7 @@ def test_ted_is_checked_by_gits_id_and_fetched_only_by_name(monkeypatch):
     known = File("hello", 100, "ce013625030ba8dba906f756967f9e9ca394464a")
     assert known.matches(b"hello\n") and not known.matches(b"hello")
     asked = []
+    monkeypatch.setitem(CATALOGUE, "ted", TED)
     monkeypatch.setattr("course_lib.data.download.fetch", lambda name, to: asked.append(name) or [])
     assert not main(["fetch"]) and not main(["fetch", "ted"])
-    assert asked.index("ted") == len(asked) - 1 > 0
+    assert asked == ["tiny", "ted"]

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -6,7 +8,7 @@ from course_lib.backend import keras, tf
 from course_lib.batching import pad
 from course_lib.data import Codec, Tokeniser
 from course_lib.models import (
-    GreedyDecoder,
+    Decoder,
     LanguageModel,
     LanguageModelConfig,
     TextModel,
@@ -14,6 +16,7 @@ from course_lib.models import (
     TranslatorConfig,
     generate,
 )
+from course_lib.models.beam import beam_search
 from course_lib.training import preset
 
 STACKED = {"encoder_layers": 2, "decoder_layers": 2}
@@ -45,6 +48,45 @@ def scrambled(network):
 def translator(request):
     options = {"width": 6, "encoder_width": 3, "output_dropout": 0.5, **VARIANTS[request.param]}
     return scrambled(Translator(TranslatorConfig(8, 8, **options)))
+
+
+@pytest.mark.parametrize("alpha", [0, 1])
+def test_a_wide_beam_equals_exhaustive_search(translator, alpha):
+    source, words = [4, 5, 2], range(3, 8)
+    outputs = [[*start, 2] for n in range(3) for start in product(words, repeat=n)]
+    outputs += map(list, product(words, repeat=3))  # cut off by the limit
+    target, mask = pad(outputs)
+    log_p = tf.nn.log_softmax(translator(*pad([source] * len(outputs)), target))
+    scores = np.sum(tf.gather(log_p, target, batch_dims=2) * mask, 1) / mask.sum(1) ** alpha
+    decoder = Decoder(
+        TextModel(translator, {"source": CODEC, "target": CODEC}), beam=200, alpha=alpha
+    )
+    (found,) = decoder.search([source], max_length=3)
+    assert found[0].ids == outputs[scores.argmax()]
+    assert [h.score for h in found] == sorted((h.score for h in found), reverse=True)
+    wanted = dict(zip(map(tuple, outputs), scores, strict=True))
+    assert {tuple(h.ids): h.score for h in found} == pytest.approx(wanted, abs=1e-3)
+
+
+def test_a_sentences_beam_does_not_depend_on_its_batch(translator):
+    decoder = Decoder(TextModel(translator, {"source": CODEC, "target": CODEC}), beam=3)
+    sources = [[3, 2], [4, 5, 6, 7, 2], [7, 7, 2], [5, 3, 4, 2]]
+    for source, together in zip(sources, decoder.search(sources, max_length=6), strict=True):
+        (alone,) = decoder.search([source], max_length=6)
+        assert [h.ids for h in alone] == [h.ids for h in together] and len(alone) == 3
+
+
+@pytest.mark.parametrize(
+    ("beam", "alpha", "ids", "score"),
+    [(2, 1, [3, 2], -0.458), (2, 0, [2], -0.511), (1, 1, [2], -0.511)],
+)
+def test_an_early_end_does_not_stop_the_search(beam, alpha, ids, score):
+    def advance(sentences, parents, previous):  # first: end 0.6, a 0.4; after a: end 1.0
+        log_p = np.where(previous[:, None] == 1, np.log([0.6, 0.4]), [0, -np.inf])
+        return log_p[:, :beam], np.tile([2, 3], (len(previous), 1))[:, :beam]
+
+    (found,) = beam_search(advance, 1, beam=beam, sos=1, eos=2, max_length=9, alpha=alpha)
+    assert found[0] == (ids, pytest.approx(score, abs=1e-3))
 
 
 def test_padding_changes_nothing(translator):
@@ -79,12 +121,11 @@ def test_every_weight_gets_a_gradient(translator):
 
 
 def test_greedy_decoding_takes_the_best_allowed_token_whatever_the_batch(translator):
-    decoder = GreedyDecoder(TextModel(translator, {"source": CODEC, "target": CODEC}))
+    decoder = Decoder(TextModel(translator, {"source": CODEC, "target": CODEC}))
     sentences = ["a b c d", "", "e", " ", "zebra a"]
     outputs = decoder.translate(sentences)
     assert outputs == [decoder.translate([sentence])[0] for sentence in sentences]
     assert outputs[1] == outputs[3] == ""
-    assert decoder.decode.experimental_get_tracing_count() == 1
     ids = np.array([CODEC.encode(outputs[0])[:20]], np.int32)
     logits = translator(*pad([CODEC.encode(sentences[0])]), ids)
     assert (2 + np.argmax(logits[..., 2:], -1) == ids).all()
@@ -102,6 +143,20 @@ def test_a_language_model_carries_its_state(tied):
     whole = model.logits(model(ids, model.zero_state(2))[0])
     np.testing.assert_allclose(tf.concat(pieces, 1), whole, atol=1e-5)
     assert model.count_params() == 8 * 5 * (1 if tied else 2) + 8 + 2 * 4 * 5 * 11
+
+
+def test_temperature_and_top_k():
+    network = LanguageModel(LanguageModelConfig(8, width=2))
+    network.embedding.embeddings.assign(np.zeros((8, 2)))
+    network.bias.assign(np.log([1e-30] * 3 + [0.5, 0.25, 0.15, 0.1, 1e-30]))
+
+    def share_of_a(**options):
+        words = generate(TextModel(network, {"text": CODEC}), "", length=250, seed=0, **options)
+        return words.split().count("a") / 250, set(words.split())
+
+    assert share_of_a(temperature=0) == share_of_a(top_k=1) == (1, {"a"})
+    assert share_of_a(top_k=2) == (pytest.approx(2 / 3, abs=0.08), {"a", "b"})
+    assert share_of_a(temperature=0.5)[0] == pytest.approx(0.25 / 0.345, abs=0.08)
 
 
 def test_sampling_follows_the_softmax_and_the_seed():

@@ -5,7 +5,7 @@ import pytest
 from course_lib import CourseError
 from course_lib.backend import keras
 from course_lib.data import Codec, Tokeniser
-from course_lib.models import GreedyDecoder, TextModel, Translator, TranslatorConfig
+from course_lib.models import Decoder, TextModel, Translator, TranslatorConfig
 from course_lib.models.weights import named_weights
 
 
@@ -27,7 +27,7 @@ def folder(tmp_path):
 
 def test_a_new_process_gives_the_same_output(folder, python):
     result = python("-m", "course_lib", "translate", folder, stdin="A b\nc\n", PYTHONUTF8="0")
-    assert result.stdout.splitlines() == GreedyDecoder(make()).translate(["A b", "c"])
+    assert result.stdout.splitlines() == Decoder(make()).translate(["A b", "c"])
     assert TextModel.load(folder).codecs == make().codecs
 
 

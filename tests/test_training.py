@@ -9,7 +9,7 @@ from course_lib.backend import keras, tf
 from course_lib.batching import SentenceBatches, StreamWindows
 from course_lib.data import Corpus, Tokeniser
 from course_lib.files import exclusive
-from course_lib.models import GreedyDecoder, LanguageModel, LanguageModelConfig, TextModel
+from course_lib.models import Decoder, LanguageModel, LanguageModelConfig, TextModel
 from course_lib.planning.encoding import encode
 from course_lib.planning.presets import with_network
 from course_lib.training import evaluate, fit, preset, score_translations, train
@@ -142,7 +142,7 @@ def test_a_translator_learns_to_read_digits(name, pairs, tmp_path):
     )
     model = TextModel.load(tmp_path)
     assert evaluate(model, pairs.splits.test)["bleu"] > 80
-    assert GreedyDecoder(model).translate(["Four two seven."]) == ["四二七。"]
+    assert Decoder(model).translate(["Four two seven."]) == ["四二七。"]
 
 
 def test_changed_settings_other_data_and_a_second_run_are_refused(lines, tmp_path):

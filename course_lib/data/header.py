@@ -74,7 +74,8 @@ def find_start(name: str, rows: list[Row], header: bool | None) -> tuple[int, Ro
                 continue
             # In a list of words "English, Englisch" is a pair, unless something sets it off.
             if header or n <= start or begun <= n + 1 < len(top) or after_gap[-1:] == [n]:
-                return n + 1, row
+                last = n + (n + 2 < len(rows) and names_columns(below) and n + 2 == begun)
+                return last + 1, rows[last]  # a header may have two rows
             if n == start + 1:
                 raise _toss_up(name, row)
     if after_gap == [begun] and begun <= 3:  # a few words, a gap, and then the sentences

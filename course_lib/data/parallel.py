@@ -16,7 +16,7 @@ from course_lib.files import PathLike
 
 _WRAPPED = re.compile(r'"[^"]*(?:""[^"]*)*"')
 _JSON = re.compile(r"""(\d*,)?["\[\s]*\{\s*["'][\w -]+["']+\s*:""")
-_SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|DIV/0!|N/A|ERROR!)|Err:\d{3}")
+_SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|DIV/0!|N/A|ERROR!)|Err:\d{3}|\\N|NaN")
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Text:
         if not (source and target):
             fault = "one side is empty"
         elif _SPREADSHEET_ERROR.fullmatch(source) or _SPREADSHEET_ERROR.fullmatch(target):
-            fault = "a spreadsheet took a sentence for a formula"
+            fault = "it has an error code in place of a sentence"
         if fault:
             self.dropped.setdefault(fault, []).append(line)
         else:
@@ -126,7 +126,8 @@ def _add_aligned(
 def _one_column(text: Text, name: str, lines: list[str], keep_quotes: bool) -> list[str]:
     """The sentences of one aligned file, which a spreadsheet may have saved as a column of CSV."""
     lines = [line.strip() for line in lines]
-    marks = "[\t,;]" if re.search(r"\.csv(\.gz)?$", name) else r"\t|^\d+,(?![\d ])"
+    numbered = [line[:2] for line in lines[1:3]] == ["0,", "1,"]  # as pandas saves one column
+    marks = "[\t,;]" if numbered or re.search(r"\.csv(\.gz)?$", name) else "\t"
     divided = sum(bool(re.search(marks, line)) and not _WRAPPED.fullmatch(line) for line in lines)
     if 2 * divided > len(lines):
         raise CourseError(

@@ -62,6 +62,9 @@ def _choose_separator(name: str, lines: list[str], keep_quotes: bool) -> str:
             continue
         if mark == "\t":
             return mark
+        prose = re.compile(rf"[^.!?\"]*\w{re.escape(mark)} .*[.!?]")  # as in "Yes, I know."
+        if all(prose.fullmatch(sample[row.line - 1]) for row in body if len(row.cells) > 1):
+            continue
         width = widths.most_common(1)[0][0]
         odd = [row for row in body if len(row.cells) < width or any(row.cells[width:])]
         if len(odd) <= max(len(body) // 5, len(body) > 2):

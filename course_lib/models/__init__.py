@@ -1,6 +1,6 @@
 """The networks, decoding, and the saved-model folder. Importing this loads TensorFlow."""
 
-from course_lib.models.decoding import GreedyDecoder, generate
+from course_lib.models.decoding import Decoder, generate
 from course_lib.models.language_model import LanguageModel, LanguageModelConfig
 from course_lib.models.ngram import KneserNey
 from course_lib.models.saved import TextModel
@@ -8,7 +8,7 @@ from course_lib.models.translator import Translator, TranslatorConfig
 from course_lib.models.weights import copy_weights, load_weights
 
 __all__ = [
-    "GreedyDecoder",
+    "Decoder",
     "KneserNey",
     "LanguageModel",
     "LanguageModelConfig",

@@ -13,7 +13,7 @@ from course_lib.data import Tokeniser, group_references, to_simplified
 from course_lib.data.scripts import is_chinese, is_unspaced
 from course_lib.data.split import Pair
 from course_lib.errors import CourseError
-from course_lib.models import GreedyDecoder, LanguageModel, TextModel, Translator
+from course_lib.models import Decoder, LanguageModel, TextModel, Translator
 from course_lib.models.decoding import MAX_SOURCE
 from course_lib.progress import note
 from course_lib.training.losses import cross_entropy
@@ -82,17 +82,23 @@ def score_translations(
     }
 
 
-def evaluate(model: TextModel, examples: Sequence[str] | Sequence[Pair]) -> dict[str, Any]:
+def evaluate(
+    model: TextModel, examples: Sequence[str] | Sequence[Pair], *, beam: int = 1, alpha: float = 1.0
+) -> dict[str, Any]:
     """Score a language model on lines, or a translator on pairs, each distinct source once."""
     network, codecs = model.network, model.codecs
     rows: Sequence[Any] = examples
     if isinstance(network, LanguageModel):
+        if beam != 1:
+            raise CourseError("A beam is for translators; a language model is scored without one.")
         scores = {"perplexity": stream_perplexity(network, codecs["text"].stream(rows))()}
     else:
         references = group_references(rows)
         too_long = {s for s in references if len(codecs["source"].encode(s)) - 1 > MAX_SOURCE}
         if too_long:
             note(f"{len(too_long):,} sources are over {MAX_SOURCE} tokens, and score as blank.")
-        outputs = GreedyDecoder(model).translate(["" if s in too_long else s for s in references])
+        outputs = Decoder(model, beam=beam, alpha=alpha).translate(
+            ["" if s in too_long else s for s in references]
+        )
         scores = score_translations(outputs, list(references.values()), codecs["target"].tokeniser)
     return {"parameters": network.count_params(), **scores}
