@@ -13,7 +13,6 @@ from course_lib.batching.base import Batches
 from course_lib.data import Codec
 from course_lib.errors import CourseError
 from course_lib.models import LanguageModel, LanguageModelConfig, Translator, TranslatorConfig
-from course_lib.models.decoding import MAX_SOURCE
 from course_lib.planning.encoding import Encoded
 from course_lib.planning.presets import Recipe
 from course_lib.training.evaluation import IDS, MASK, pair_perplexity, stream_perplexity
@@ -113,7 +112,8 @@ class Translation(Task):
         self.network = Translator(TranslatorConfig(sizes[0], sizes[1], **recipe.network))
         if recipe.unigram_bias:
             self.network.bias.assign(log_frequencies(np.concatenate(train[1]), sizes[1]))
-        held_out = SentenceBatches(*encoded.valid, batch_size=32, max_length=MAX_SOURCE)
+        longest = max(encoded.length, 200)  # or one page-long pair would need gigabytes of logits
+        held_out = SentenceBatches(*encoded.valid, batch_size=32, max_length=longest)
         self.validate = pair_perplexity(self.network, held_out)
 
     def loss(self, step: Any, *batch: Any) -> tuple[tf.Tensor, tf.Tensor]:

@@ -12,9 +12,9 @@ def find_shift(source_lengths, target_lengths):
     return max(range(-3, 4), key=agreement)
 
 
-def size_for_coverage(counts, share):
-    covered = np.cumsum(np.sort(counts)[::-1]) / counts.sum()
-    return int(np.argmax(covered >= share)) + 1
+def size_for_sentences(sentences, wanted):
+    needs = sorted(max(ids) + 1 for ids in sentences)  # a sentence waits for its rarest token
+    return needs[wanted - 1]
 
 
 def stutters(tokens):
@@ -26,5 +26,6 @@ def stutters(tokens):
 
 
 def final_result(trials):
-    chosen = min(trials, key=lambda trial: trial["valid_perplexity"])  # the test set has no vote
+    # The test set has no vote, and perplexities over different vocabularies do not compare.
+    chosen = max(trials, key=lambda trial: trial["valid_bleu"])
     return chosen["name"], chosen["test_bleu"]

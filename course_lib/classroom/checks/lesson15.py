@@ -16,12 +16,14 @@ def _shift(sources: np.ndarray, targets: np.ndarray) -> int:
     return max(range(-3, 4), key=lambda k: np.corrcoef(sources, np.roll(targets, -k))[0, 1])
 
 
-def _needed(counts: np.ndarray, share: float) -> int:
-    return next(n for n in range(len(counts) + 1) if counts[:n].sum() >= share * counts.sum())
+def _id_lists(random: np.random.Generator) -> tuple:
+    return [random.integers(500, size=n).tolist() for n in random.integers(2, 6, 12)], int(
+        random.integers(2, 10)
+    )
 
 
-def _size(counts: np.ndarray, share: float) -> int:
-    return _needed(np.sort(counts)[::-1], share)
+def _size(sentences: list[list[int]], wanted: int, rarest: Callable = max) -> int:
+    return next(n for n in range(501) if sum(rarest(ids) < n for ids in sentences) >= wanted)
 
 
 def _sentence(random: np.random.Generator) -> tuple:
@@ -38,16 +40,9 @@ def _stutters(tokens: list[str], widest: int = 99) -> bool:
 
 
 def _trials(random: np.random.Generator) -> tuple:
-    return (
-        [
-            {
-                "name": name,
-                "valid_perplexity": random.uniform(5, 9),
-                "test_bleu": random.uniform(20, 30),
-            }
-            for name in "abcde"
-        ],
-    )
+    ranges = {"valid_perplexity": (5, 9), "valid_bleu": (20, 30), "test_bleu": (20, 30)}
+    scores = ({key: random.uniform(*span) for key, span in ranges.items()} for _ in range(5))
+    return ([{"name": name, **trial} for name, trial in zip("abcde", scores, strict=True)],)
 
 
 def _choosing(best: Callable, key: str) -> Callable:
@@ -71,14 +66,18 @@ EXERCISES = {
             ),
         },
     ),
-    "size_for_coverage": Exercise(
-        inputs=lambda r: (1 + 500 // r.integers(1, 60, 40), r.uniform(0.5, 0.95)),
+    "size_for_sentences": Exercise(
+        inputs=_id_lists,
         reference=_size,
         mistakes={
-            "Sort the counts first, the largest at the front.": _needed,
-            "You start with the rarest.": lambda counts, share: _needed(np.sort(counts), share),
-            "That is the position of the last one needed. The size is one more.": (
-                lambda counts, share: _size(counts, share) - 1
+            "That is the largest id that is needed. The size is one more.": (
+                lambda sentences, wanted: _size(sentences, wanted) - 1
+            ),
+            "You cover one sentence more than is wanted.": (
+                lambda sentences, wanted: _size(sentences, wanted + 1)
+            ),
+            "A sentence is covered only when its rarest token is.": (
+                lambda sentences, wanted: _size(sentences, wanted, min)
             ),
         },
     ),
@@ -96,10 +95,12 @@ EXERCISES = {
     ),
     "final_result": Exercise(
         inputs=_trials,
-        reference=_choosing(min, "valid_perplexity"),
+        reference=_choosing(max, "valid_bleu"),
         planted=_choosing(max, "test_bleu"),
         mistakes={
-            "The right set, but a lower perplexity is better.": _choosing(max, "valid_perplexity"),
+            "The right set. But a smaller vocabulary flatters perplexity: <unk> is easy.": (
+                _choosing(min, "valid_perplexity")
+            ),
         },
     ),
 }
