@@ -4,7 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from course_lib.backend import keras, tf
-from course_lib.models.layers import State, built, embedding, lstm, project, run_lstm, zero_state
+from course_lib.models.layers import (
+    Dropout,
+    State,
+    built,
+    embedding,
+    lstm,
+    project,
+    run_lstm,
+    zero_state,
+)
 
 
 @dataclass(frozen=True)
@@ -32,8 +41,8 @@ class LanguageModel(keras.Model):
         self.lstms = [built(lstm(width, limit), width) for _ in range(config.layers)]
         self.untied = None if config.tied else embedding(size, width, limit or 0.05)
         self.bias = self.add_weight(shape=[size], initializer="zeros")
-        self.embedding_dropout = keras.layers.Dropout(config.embedding_dropout)
-        self.output_dropout = keras.layers.Dropout(config.output_dropout)
+        self.embedding_dropout = Dropout(config.embedding_dropout)
+        self.output_dropout = Dropout(config.output_dropout)
         self.built = True
 
     @property

@@ -1,11 +1,36 @@
 """Pieces that the language model and the translator share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from course_lib.backend import keras, tf
 
 State = list[Any]  # one [h, c] for each LSTM layer, both [batch, width]
+_SHARE: ContextVar[tuple[Any, Any] | None] = ContextVar("share", default=None)
+
+
+@contextmanager
+def share_of_batch(index: tf.Tensor, rows: tf.Tensor) -> Iterator[None]:
+    """Within this block, a network's input is the rows `index` of a batch of `rows`."""
+    token = _SHARE.set((index, rows))
+    try:
+        yield
+    finally:
+        _SHARE.reset(token)
+
+
+class Dropout(keras.layers.Dropout):
+    """Draws for the whole batch, so that a row's mask is the same whichever replica has it."""
+
+    def call(self, inputs: tf.Tensor, training: bool = False) -> tf.Tensor:
+        if (share := _SHARE.get()) is None or not (training and self.rate):
+            return super().call(inputs, training=training)
+        index, rows = share
+        ones = tf.ones(tf.concat([[rows], tf.shape(inputs)[1:]], 0))
+        mask = tf.gather(super().call(ones, training=True), index)
+        return inputs * tf.ensure_shape(mask, inputs.shape)
 
 
 def initial_range(limit: float | None, otherwise: Any = "glorot_uniform") -> Any:

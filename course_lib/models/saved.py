@@ -50,7 +50,7 @@ class TextModel:
     def save_settings(self, folder: PathLike) -> None:
         """Everything but the weights. It never changes, so saving again replaces a single file."""
         folder = Path(folder)
-        settings = json.loads(json.dumps(self._settings()))
+        settings = json.loads(json.dumps(self.settings()))
         require_model_folder(folder)
         if any(folder.glob("*.safetensors")) and (saved := _read_settings(folder)) != settings:
             raise CourseError(
@@ -79,7 +79,8 @@ class TextModel:
         load_weights(model.network, folder / WEIGHTS)
         return model
 
-    def _settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, Any]:
+        """What `model.json` holds."""
         return {
             "format_version": FORMAT_VERSION,
             "kind": next(k for k, (made, _) in _KINDS.items() if isinstance(self.network, made)),

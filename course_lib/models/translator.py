@@ -7,6 +7,7 @@ from course_lib.backend import keras, tf
 from course_lib.errors import CourseError
 from course_lib.models.attention import AdditiveAttention, Attention, Memory
 from course_lib.models.layers import (
+    Dropout,
     State,
     built,
     embedding,
@@ -98,8 +99,8 @@ class Translator(keras.Model):
         if config.normalise:
             self.output_norm = built(keras.layers.LayerNormalization(), width)
         self.bias = self.add_weight(shape=[config.target_size], initializer="zeros")
-        self.embedding_dropout = keras.layers.Dropout(config.embedding_dropout)
-        self.output_dropout = keras.layers.Dropout(config.output_dropout)
+        self.embedding_dropout = Dropout(config.embedding_dropout)
+        self.output_dropout = Dropout(config.output_dropout)
         self.built = True
 
     def encode(

@@ -18,6 +18,7 @@ from course_lib.models.saved import WEIGHTS
 from course_lib.models.weights import load_variables, load_weights, save_variables, save_weights
 from course_lib.progress import progress_bar
 from course_lib.training.feeding import as_tensors
+from course_lib.training.team import Team
 
 CHECKPOINT = "checkpoint.safetensors"
 
@@ -49,6 +50,7 @@ def fit(
     folder: PathLike | None = None,
     carried: Sequence[Any] = (),
     report: Callable[[str], None] = print,
+    team: Team | None = None,
 ) -> History:
     """Call `train_step(*batch)`, which returns a loss, until `steps` steps are done in all.
 
@@ -56,21 +58,25 @@ def fit(
     `folder`, and are put back in the model at the end. If `folder` has a checkpoint, training
     carries on from it. That gives the weights of an unbroken run, provided that all state is in
     the built model, the optimizer, the variables in `carried`, and the position of `batches`.
+    In a `team`, every worker calls this; the chief alone validates and uses `folder`.
     """
     require_positive(steps=steps, validate_every=validate_every, checkpoint_every=checkpoint_every)
+    team = team or Team()
     if not optimizer.built:
-        optimizer.build(model.trainable_variables)
+        with team.strategy.scope():
+            optimizer.build(model.trainable_variables)
     # `model.variables` includes the dropout layers' random state.
     state = {str(i): v for i, v in enumerate([*model.variables, *optimizer.variables, *carried])}
 
     with tempfile.TemporaryDirectory() if folder is None else nullcontext(folder) as place:
         checkpoint, best = Path(place) / CHECKPOINT, Path(place) / WEIGHTS
-        Path(place).mkdir(parents=True, exist_ok=True)
-        if checkpoint.exists():
+        history = History()
+        if team.is_chief and checkpoint.exists():
             history = History(**load_variables(state, checkpoint))
-        else:
-            history = History()
+        elif team.is_chief:
+            Path(place).mkdir(parents=True, exist_ok=True)
             save_variables(state, checkpoint, asdict(history))  # a full disk shows now, not later
+        history = History(**team.from_chief(asdict(history), list(state.values())))
         done = len(history.losses)
         if done:
             report(f"Resuming after step {done}." if done < steps else f"Already at step {done}.")
@@ -80,6 +86,8 @@ def fit(
         def require_finite(value: Any, name: str, step: int) -> float:
             if math.isfinite(number := float(value)):
                 return number
+            if not team.is_chief:
+                raise CourseError(f"The {name} became {number} at step {step}.")
             good = History(**load_variables(state, checkpoint))
             good.skipped.append(step)  # or a resumed run, being exact, would fail just the same
             save_variables(state, checkpoint, asdict(good))
@@ -96,7 +104,7 @@ def fit(
                 bar.set_postfix(loss=f"{history.losses[-1]:.2f}", refresh=False)
                 bar.update()
                 validating = step % validate_every == 0 or step == steps
-                if not validating and step % checkpoint_every:
+                if not team.is_chief or (not validating and step % checkpoint_every):
                     continue
                 largest = np.max(
                     [np.abs(variable.numpy()).max(initial=0) for variable in state.values()]
@@ -114,6 +122,6 @@ def fit(
                         f"validation perplexity {perplexity:6.1f}"
                     )
                 save_variables(state, checkpoint, asdict(history))
-        if history.perplexities:
+        if team.is_chief and history.perplexities:
             load_weights(model, best)
-    return history
+    return History(**team.from_chief(asdict(history), model.weights))

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import nullcontext
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,10 +14,17 @@ from course_lib.batching.base import Batches
 from course_lib.data import Codec
 from course_lib.errors import CourseError
 from course_lib.models import LanguageModel, LanguageModelConfig, Translator, TranslatorConfig
+from course_lib.models.layers import share_of_batch
 from course_lib.planning.encoding import Encoded
 from course_lib.planning.presets import Recipe
 from course_lib.training.evaluation import IDS, MASK, pair_perplexity, stream_perplexity
 from course_lib.training.losses import cross_entropy, log_frequencies, sampled_cross_entropy
+from course_lib.training.team import Team
+
+
+class Share(NamedTuple):
+    rows: tf.Tensor  # of the whole batch
+    weights: tf.Tensor  # 1, or 0 for a row that only fills a place
 
 
 class Task(ABC):
@@ -30,24 +38,42 @@ class Task(ABC):
     carried: list[Any]  # variables that last from one step to the next
 
     @abstractmethod
-    def loss(self, step: Any, *batch: Any) -> tuple[tf.Tensor, tf.Tensor]:
-        """A batch's summed training loss, and its number of tokens."""
+    def loss(self, step: Any, share: Share, *batch: Any) -> list[tf.Tensor]:
+        """The summed loss and the number of tokens in `share`, then its part of each `carried`."""
 
-    def compile(self, optimizer: Any) -> Any:
+    def compile(self, optimizer: Any, team: Team | None = None) -> Any:
         """The training step. It is traced for all batch shapes at once."""
-        recipe, weights = self.recipe, self.network.trainable_variables
+        recipe, weights, team = self.recipe, self.network.trainable_variables, team or Team()
+        # We add the replicas' gradients up ourselves, since clipping needs the sum. Keras has no
+        # public way to be told so, and would add them up again.
+        optimizer._all_reduce_sum_gradients = list
+
+        def on_replica(*batch: Any) -> list[tf.Tensor]:
+            rows = tf.shape(batch[0])[0]
+            share = Share(*team.share(rows))
+            sharing = share_of_batch(share.rows, rows) if team.replicas > 1 else nullcontext()
+            with sharing, tf.GradientTape() as tape:
+                step = tf.cast(optimizer.iterations, tf.int64)
+                results = self.loss(step, share, *(tf.gather(part, share.rows) for part in batch))
+                per = (
+                    tf.cast(rows, tf.float32) if recipe.loss_per == "row" else self.tokens_per_batch
+                )
+                objective = results[0] / per
+            # An embedding's gradient is a list of rows with repeats; its norm needs them added up.
+            gradients = [tf.convert_to_tensor(g) for g in tape.gradient(objective, weights)]
+            sums = team.add_up([*gradients, *results])
+            clipped, norm = tf.clip_by_global_norm(sums[: len(weights)], recipe.clip)
+            optimizer.apply(clipped, weights)
+            total, tokens, *carried = sums[len(weights) :]
+            loss = tf.where(tf.math.is_finite(norm), total / tokens, np.nan)  # blame this batch
+            return [loss, *carried]
 
         @tf.function(input_signature=self.signature, autograph=False)
         def train_step(*batch: Any) -> tf.Tensor:
-            with tf.GradientTape() as tape:
-                total, tokens = self.loss(tf.cast(optimizer.iterations, tf.int64), *batch)
-                rows = tf.cast(tf.shape(batch[0])[0], tf.float32)
-                objective = total / (rows if recipe.loss_per == "row" else self.tokens_per_batch)
-            # An embedding's gradient is a list of rows with repeats; its norm needs them added up.
-            gradients = [tf.convert_to_tensor(g) for g in tape.gradient(objective, weights)]
-            clipped, norm = tf.clip_by_global_norm(gradients, recipe.clip)
-            optimizer.apply(clipped, weights)
-            return tf.where(tf.math.is_finite(norm), total / tokens, np.nan)  # blame this batch
+            loss, *carried = team.run(on_replica, *batch)
+            for variable, value in zip(self.carried, carried, strict=True):
+                variable.assign(value)
+            return loss
 
         return train_step
 
@@ -78,20 +104,26 @@ class LanguageModelling(Task):
         self.carried = [tf.Variable(self.network.zero_state(recipe.batch_size), trainable=False)]
         self.validate = stream_perplexity(self.network, valid)
 
-    def loss(self, step: Any, *batch: Any) -> tuple[tf.Tensor, tf.Tensor]:
+    def loss(self, step: Any, share: Share, *batch: Any) -> list[tf.Tensor]:
         (inputs, targets), (carried,), network = batch, self.carried, self.network
         state = tf.where(step % len(self.batches) == 0, 0.0, carried)  # an epoch starts afresh
-        features, state = network(inputs, [tf.unstack(s) for s in tf.unstack(state)], training=True)
-        carried.assign(state)
+        state = [tf.unstack(s) for s in tf.unstack(tf.gather(state, share.rows, axis=2))]
+        features, state = network(inputs, state, training=True)
+        mask = share.weights[:, None]  # [rows, 1]
+        # Our rows of the state in their places, and zeros for the rows of the other replicas.
+        ours = tf.transpose(tf.stack(state) * mask, [2, 0, 1, 3])
+        ours = tf.math.unsorted_segment_sum(ours, share.rows, self.recipe.batch_size)
         if (count := self.recipe.sampled) and count < len(self._log_q):
             seed = tf.stack([tf.constant(self._seed, tf.int64), step])
             table, bias = network.output_table, network.bias
-            total = sampled_cross_entropy(features, targets, table, bias, self._log_q, count, seed)
+            total = sampled_cross_entropy(
+                features, targets, table, bias, self._log_q, count, seed, mask
+            )
         else:
             total = cross_entropy(
-                network.logits(features), targets, 1.0, self.recipe.label_smoothing
+                network.logits(features), targets, mask, self.recipe.label_smoothing
             )
-        return total, tf.size(targets, tf.float32)
+        return [total, tf.reduce_sum(mask) * self.recipe.length, tf.transpose(ours, [1, 2, 0, 3])]
 
 
 class Translation(Task):
@@ -116,8 +148,9 @@ class Translation(Task):
         held_out = SentenceBatches(*encoded.valid, batch_size=32, max_length=longest)
         self.validate = pair_perplexity(self.network, held_out)
 
-    def loss(self, step: Any, *batch: Any) -> tuple[tf.Tensor, tf.Tensor]:
+    def loss(self, step: Any, share: Share, *batch: Any) -> list[tf.Tensor]:
         source, source_mask, target, target_mask = batch
         logits = self.network(source, source_mask, target, training=True)
+        target_mask *= share.weights[:, None]
         total = cross_entropy(logits, target, target_mask, self.recipe.label_smoothing)
-        return total, tf.reduce_sum(target_mask)
+        return [total, tf.reduce_sum(target_mask)]
