@@ -80,7 +80,7 @@ def _misalignment(lengths: np.ndarray, lines: np.ndarray) -> Iterator[str]:
     for start in range(0, len(lines) - 20, _BLOCK):
         rows = np.arange(start, min(start + _BLOCK, len(lines)))
         shifted = {
-            shift: _correlation(source[rows], target.take(rows + shift, mode="clip"))
+            shift: _correlation(source[rows], target[np.clip(rows + shift, 0, len(lines) - 1)])
             for shift in (0, *_SHIFTS)
         }
         best = max(shifted, key=shifted.__getitem__)
