@@ -15,12 +15,13 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals a
 
 # A tiny model that saves at every step, so that a kill is likely to land in a write.
 SCRIPT = """
-import resource, sys
+import resource, signal, sys
 from dataclasses import replace
 from course_lib.cli import main
 from course_lib.planning.presets import PRESETS, with_network
 small = with_network(PRESETS["quick"]["attention"], width=16, encoder_width=8)
 PRESETS["quick"]["attention"] = replace(small, steps=200, checkpoint_every=1, validate_every=20)
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
 resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[1]), resource.RLIM_INFINITY))
 sys.exit(main(sys.argv[2:]))
 """
@@ -48,8 +49,8 @@ def test_after_kills_ctrl_c_and_a_full_disk_the_same_command_ends_as_an_unbroken
 
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     unbroken = start(whole)
-    for stop, step in [(signal.SIGKILL, 15), (signal.SIGINT, 50), (signal.SIGKILL, 80)]:
-        run = start(broken)
+    for stop in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
+        step, run = steps_saved(broken) + 15, start(broken)
         while steps_saved(broken) < step and run.poll() is None:
             time.sleep(0.01)
         run.send_signal(stop)

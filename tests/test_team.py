@@ -19,12 +19,12 @@ from course_lib.training.team import usual_team
 # Small models, with dropout, clipping that bites, and batches that do not divide evenly. SGD shows
 # a gradient of the wrong size, which Adam would hide. Each replica notes the rows that it is given.
 SCRIPT = """
-import os, sys
+import os, sys, time
 from dataclasses import replace
 from course_lib.backend import tf
 from course_lib.cli import main
 from course_lib.planning.presets import PRESETS, with_network
-from course_lib.training import run, team
+from course_lib.training import loop, run, team
 
 quick = PRESETS["quick"]
 small = dict(batch_size=7, steps=60, checkpoint_every=5, validate_every=30, clip=0.5)
@@ -43,6 +43,8 @@ def share(self, rows, share=team.Team.share):
     return index, weights
 
 team.Team.share = share
+save = loop.save_variables  # slowed, so that a kill cannot come too late
+loop.save_variables = lambda *arguments: (save(*arguments), time.sleep(0.3))
 sys.exit(main(sys.argv[2:]))
 """
 
