@@ -41,12 +41,17 @@ def test_start_names_what_stands_in_the_way(monkeypatch, machine, cause):
     assert start.obstacle((3, 13), "Windows", "AMD64", True) is None
 
 
-def test_start_installs_again_only_after_a_failure_a_new_pin_or_a_move(tmp_path, monkeypatch):
+@pytest.fixture
+def empty_checkout(tmp_path, monkeypatch):
     for name in ("pyproject.toml", "constraints.txt"):
         (tmp_path / name).write_text("")
     monkeypatch.setattr(start, "ROOT", tmp_path)
     monkeypatch.setattr(start, "STAMP", tmp_path / "stamp")
     monkeypatch.setattr(start, "PYTHON", Path(sys.executable))
+
+
+@pytest.mark.usefixtures("empty_checkout")
+def test_start_installs_again_only_after_a_failure_a_new_pin_or_a_move(tmp_path, monkeypatch):
     statuses, rebuilt = [0, 0, 0, 1], []
     monkeypatch.setattr(start.subprocess, "call", lambda *_, **__: statuses.pop())
     monkeypatch.setattr(start.venv, "create", lambda *_, **__: rebuilt.append(len(statuses)))
@@ -62,12 +67,8 @@ def test_start_installs_again_only_after_a_failure_a_new_pin_or_a_move(tmp_path,
     assert statuses == [] and rebuilt[-1] == 1
 
 
-def test_setup_for_a_gpu_swaps_tensorflow_and_remembers_even_if_interrupted(tmp_path, monkeypatch):
-    for name in ("pyproject.toml", "constraints.txt"):
-        (tmp_path / name).write_text("")
-    monkeypatch.setattr(start, "ROOT", tmp_path)
-    monkeypatch.setattr(start, "STAMP", tmp_path / "stamp")
-    monkeypatch.setattr(start, "PYTHON", Path(sys.executable))
+@pytest.mark.usefixtures("empty_checkout")
+def test_setup_for_a_gpu_swaps_tensorflow_and_remembers_even_if_interrupted(monkeypatch):
     monkeypatch.setattr(start, "obstacle", lambda *_: None)
     monkeypatch.setattr(start.platform, "system", lambda: "Darwin")
     with pytest.raises(SystemExit, match="only on Linux"):

@@ -29,11 +29,12 @@ def choose_columns(
     named = {n for n, text in enumerate(names) if text}
     used = [n for n, column in cells.items() if 2 * len(column) >= len(sample) or n in named]
     used = used if len(used) > 1 else list(cells)
+    known = {*used, *named}
     if wanted is not None:
         chosen = [_column(name, choice, names, count) for choice in wanted]
         if len(set(chosen)) != 2 or len(chosen) != 2:
             raise CourseError("--columns needs two different columns, such as 2,4.")
-        return chosen, {*used, *named, *chosen}
+        return chosen, known | set(chosen)
 
     def mostly(n: int, test: Callable[[str], object]) -> bool:
         return sum(bool(test(cell)) for cell in cells[n]) >= 0.75 * len(cells[n])
@@ -53,12 +54,12 @@ def choose_columns(
         text = [n for n in text if len(set(cells[n])) > 1]
     sources, targets, languages = called(SOURCE), called(TARGET), called(LANGUAGE)
     if len(text) == 2:
-        return text[::-1] if [targets, sources] == [text[:1], text[1:]] else text, {*used, *named}
+        return text[::-1] if [targets, sources] == [text[:1], text[1:]] else text, known
     # Beside two languages, or after a translation, "source" says where a pair is from.
     if len(languages) == 2:
-        return languages, {*used, *named}
+        return languages, known
     if len(sources) == len(targets) == 1 and sources < targets:
-        return sources + targets, {*used, *named}
+        return sources + targets, known
     fullest = max(sample, key=lambda row: sum(map(bool, row.cells)))
     shown = ", ".join(f"{n + 1}: {fullest.cell(n)[:25]!r}" for n in used[:6])
     raise CourseError(

@@ -87,10 +87,8 @@ def inspect(corpus: Corpus, recipe: Recipe | None = None, *, steps: int | None =
 
 
 def describe(corpus: Corpus, recipe: Recipe, ids: Encoded, steps: int | None) -> Report:
-    everything = [row for part in vars(corpus.splits).values() for row in part]
-    numbered = Text(corpus.name, everything, list(range(1, len(everything) + 1)))
-    texts = corpus.texts or {}
-    data, lengths = texts.get("data", numbered), ids.lengths()
+    texts, lengths = corpus.texts or {}, ids.lengths()
+    data = texts.get("data") or Text(corpus.name, list(chain(*vars(corpus.splits).values())))
     sides = {
         name: _side(codec, lengths[n], ids.valid[n])
         for n, (name, codec) in enumerate(ids.codecs.items())

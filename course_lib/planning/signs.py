@@ -23,10 +23,13 @@ def at_lines(numbers: Sequence[int]) -> str:
     return f"line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:5]))}{more}"
 
 
+def drops(text: Text) -> list[str]:
+    return [f"Dropped {at_lines(numbers)}: {reason}." for reason, numbers in text.dropped.items()]
+
+
 def text_signs(text: Text, corpus: Corpus) -> Iterator[str]:
     """What can be seen in the examples as they were read, in the order of the file."""
-    for reason, numbers in text.dropped.items():
-        yield f"Dropped {at_lines(numbers)}: {reason}."
+    yield from drops(text)
     lines = np.array(text.lines)
     columns = list(zip(*text.examples, strict=True)) if corpus.parallel else [text.examples]
     sides = ["source", "target"] if corpus.parallel else ["text"]

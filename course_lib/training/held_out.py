@@ -11,7 +11,7 @@ from course_lib.data.vocabulary import UNK
 from course_lib.errors import CourseError
 from course_lib.files import PathLike
 from course_lib.models import TextModel
-from course_lib.planning.signs import at_lines
+from course_lib.planning.signs import drops
 from course_lib.progress import note
 
 
@@ -39,9 +39,7 @@ def read_test_files(model: TextModel, paths: Sequence[PathLike], **reading: Any)
     vocabularies = [codec.vocabulary for codec in codecs][:: -1 if reading.get("reverse") else 1]
     given = vocabularies if model.training.get("given_vocabulary") else None
     text = read_examples(paths, parallel, given, **reading)
-    for message in text.notes + [
-        f"Dropped {at_lines(n)}: {why}." for why, n in text.dropped.items()
-    ]:
+    for message in text.notes + drops(text):
         note(message)
 
     def unknown(lines: Sequence[str]) -> float:
