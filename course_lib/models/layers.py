@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from course_lib.backend import keras, tf
+from course_lib.models.recurrence import hoisted_lstm
 
 State = list[Any]  # one [h, c] for each LSTM layer, both [batch, width]
 _SHARE: ContextVar[tuple[Any, Any] | None] = ContextVar("share", default=None)
@@ -73,8 +74,42 @@ def run_lstm(layer: Any, inputs: tf.Tensor, state: Any, training: bool) -> tuple
     if inputs.shape[1] == 1:  # the layer's own cell, without the cost of setting up a loop
         output, state = layer.cell(inputs[:, 0], state, training=training)
         return output[:, None], list(state)
-    outputs, *state = layer(inputs, initial_state=state, training=training)
-    return outputs, state
+    if _on_gpu():
+        outputs, *state = layer(inputs, initial_state=state, training=training)
+        return outputs, state
+    hs, cs = hoisted_lstm(tf.transpose(inputs, [1, 0, 2]), state, *layer.cell.weights)
+    return tf.transpose(hs, [1, 0, 2]), [hs[-1], cs[-1]]
+
+
+def run_encoder(layer: Any, inputs: tf.Tensor, mask: tf.Tensor) -> tuple[tf.Tensor, Any]:
+    """An LSTM or a `Bidirectional` one, from zeros, over sentences with padding at their ends.
+
+    Returns outputs that are zero on padding, and [h, c] after each sentence, directions joined.
+    """
+    if _on_gpu():
+        outputs, *final = layer(inputs, mask=mask > 0)
+        return outputs * mask[..., None], [tf.concat(final[k::2], -1) for k in (0, 1)]
+    lengths, x = tf.cast(tf.reduce_sum(mask, 1), tf.int32), tf.transpose(inputs, [1, 0, 2])
+    last = tf.stack([lengths - 1, tf.range(tf.size(lengths))], 1)
+
+    def read(lstm: Any, backwards: bool) -> list[tf.Tensor]:
+        def turn(x: tf.Tensor) -> tf.Tensor:  # padding stays at the end, where it does no harm
+            return tf.reverse_sequence(x, lengths, seq_axis=0, batch_axis=1) if backwards else x
+
+        hs, cs = hoisted_lstm(turn(x), *zero_state([lstm], tf.size(lengths)), *lstm.cell.weights)
+        return [turn(hs), tf.gather_nd(hs, last), tf.gather_nd(cs, last)]
+
+    if isinstance(layer, keras.layers.Bidirectional):
+        both = read(layer.forward_layer, False), read(layer.backward_layer, True)
+        outputs, *final = (tf.concat(pair, -1) for pair in zip(*both, strict=True))
+    else:
+        outputs, *final = read(layer, False)
+    return tf.transpose(outputs, [1, 0, 2]) * mask[..., None], final
+
+
+def _on_gpu() -> bool:
+    """There the Keras layers themselves are used, since they call cuDNN."""
+    return bool(tf.config.get_visible_devices("GPU"))
 
 
 def project(features: tf.Tensor, table: Any, bias: Any) -> tf.Tensor:

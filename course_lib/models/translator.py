@@ -14,6 +14,7 @@ from course_lib.models.layers import (
     linear,
     lstm,
     project,
+    run_encoder,
     run_lstm,
     zero_state,
 )
@@ -111,8 +112,8 @@ class Translator(keras.Model):
         x = embedded = self.embedding_dropout(self.source_embedding(source), training=training)
         finals = []
         for layer in self.encoder:
-            x, *final = layer(x, mask=mask > 0, training=training)  # h, c of each direction
-            finals.append([tf.concat(final[0::2], -1), tf.concat(final[1::2], -1)])
+            x, final = run_encoder(layer, x, mask)
+            finals.append(final)
         if config.normalise and config.attention:
             x = self.memory_norm(x + embedded)
         batch_size = tf.shape(source)[0]
@@ -135,18 +136,24 @@ class Translator(keras.Model):
         self, source: tf.Tensor, source_mask: tf.Tensor, target: tf.Tensor, training: bool = False
     ) -> tf.Tensor:
         """Teacher forcing: logits [batch, time, vocabulary] for each position of `target`."""
+        return self.logits(self.features(source, source_mask, target, training))
+
+    def features(
+        self, source: tf.Tensor, source_mask: tf.Tensor, target: tf.Tensor, training: bool = False
+    ) -> tf.Tensor:
+        """What `call` turns into logits, [batch, time, width]."""
         memory, state = self.encode(source, source_mask, training)
         previous = tf.pad(target[:, :-1], [[0, 0], [1, 0]], constant_values=SOS_ID)
         embedded = self.embedding_dropout(self.target_embedding(previous), training=training)
         if not self.config.input_feeding:
-            return self.logits(self._step(embedded, state, memory, training)[0])
+            return self._step(embedded, state, memory, training)[0]
         states = tf.scan(
             lambda state, x: self._step(x[:, None], state, memory, training)[1],
             tf.transpose(embedded, [1, 0, 2]),
             state,
             parallel_iterations=1,  # dropout must draw its numbers in a fixed order
         )
-        return self.logits(tf.transpose(states.feed, [1, 0, 2]))
+        return tf.transpose(states.feed, [1, 0, 2])
 
     def logits(self, features: tf.Tensor) -> tf.Tensor:
         return project(features, self.target_embedding.embeddings, self.bias)

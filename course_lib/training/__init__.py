@@ -4,6 +4,7 @@ from course_lib.planning.presets import Recipe, preset
 from course_lib.training.evaluation import evaluate, score_translations
 from course_lib.training.feeding import as_tensors, shared_device
 from course_lib.training.loop import History, fit
+from course_lib.training.losses import sampled_cross_entropy
 from course_lib.training.optimizers import Trapezoid
 from course_lib.training.queues import running
 from course_lib.training.run import train
@@ -17,6 +18,7 @@ __all__ = [
     "fit",
     "preset",
     "running",
+    "sampled_cross_entropy",
     "score_translations",
     "shared_device",
     "train",

@@ -18,7 +18,7 @@ from course_lib.models.layers import share_of_batch
 from course_lib.planning.encoding import Encoded
 from course_lib.planning.presets import Recipe
 from course_lib.training.evaluation import IDS, MASK, pair_perplexity, stream_perplexity
-from course_lib.training.losses import cross_entropy, log_frequencies, sampled_cross_entropy
+from course_lib.training.losses import fused_cross_entropy, log_frequencies, sampled_cross_entropy
 from course_lib.training.team import Team
 
 
@@ -113,16 +113,15 @@ class LanguageModelling(Task):
         # Our rows of the state in their places, and zeros for the rows of the other replicas.
         ours = tf.transpose(tf.stack(state) * mask, [2, 0, 1, 3])
         ours = tf.math.unsorted_segment_sum(ours, share.rows, self.recipe.batch_size)
+        table, bias = network.output_table, network.bias
         if (count := self.recipe.sampled) and count < len(self._log_q):
             seed = tf.stack([tf.constant(self._seed, tf.int64), step])
-            table, bias = network.output_table, network.bias
             total = sampled_cross_entropy(
                 features, targets, table, bias, self._log_q, count, seed, mask
             )
         else:
-            total = cross_entropy(
-                network.logits(features), targets, mask, self.recipe.label_smoothing
-            )
+            smoothing = self.recipe.label_smoothing
+            total = fused_cross_entropy(features, targets, table, bias, mask, smoothing)
         return [total, tf.reduce_sum(mask) * self.recipe.length, tf.transpose(ours, [1, 2, 0, 3])]
 
 
@@ -150,7 +149,9 @@ class Translation(Task):
 
     def loss(self, step: Any, share: Share, *batch: Any) -> list[tf.Tensor]:
         source, source_mask, target, target_mask = batch
-        logits = self.network(source, source_mask, target, training=True)
+        network, smoothing = self.network, self.recipe.label_smoothing
+        features = network.features(source, source_mask, target, training=True)
+        table = network.target_embedding.embeddings
         target_mask *= share.weights[:, None]
-        total = cross_entropy(logits, target, target_mask, self.recipe.label_smoothing)
+        total = fused_cross_entropy(features, target, table, network.bias, target_mask, smoothing)
         return [total, tf.reduce_sum(target_mask)]

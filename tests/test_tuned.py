@@ -1,0 +1,101 @@
+"""Each tuned path against the plain one: values and gradients."""
+
+import numpy as np
+import pytest
+from test_models import VARIANTS, scrambled
+
+from course_lib.backend import keras, tf
+from course_lib.batching import pad
+from course_lib.models import (
+    LanguageModel,
+    LanguageModelConfig,
+    Translator,
+    TranslatorConfig,
+    layers,
+)
+from course_lib.training.losses import cross_entropy, fused_cross_entropy
+from course_lib.training.optimizers import FusedAdam, Trapezoid
+
+
+def values_and_gradients(function, sources, *arguments):
+    """Traced for any batch size and length, as in training. Every output feeds the gradient."""
+
+    def traced(*arguments):
+        with tf.GradientTape() as tape:
+            outputs = tf.nest.flatten(function(*arguments))
+            total = sum(tf.reduce_sum(tf.sin(output)) for output in outputs)
+        return [*outputs, *map(tf.convert_to_tensor, tape.gradient(total, sources))]
+
+    signature = [tf.TensorSpec([None] * array.ndim, array.dtype) for array in arguments]
+    return tf.function(traced, input_signature=signature, autograph=False)(*arguments)
+
+
+def assert_same(tuned, plain):
+    for ours, theirs in zip(tuned, plain, strict=True):
+        assert np.any(theirs)
+        np.testing.assert_allclose(ours, theirs, atol=1e-4 * np.abs(theirs).max())
+
+
+def assert_same_with_keras_layers(monkeypatch, *case):
+    monkeypatch.setattr(layers, "_on_gpu", lambda: False)
+    tuned = values_and_gradients(*case)
+    monkeypatch.setattr(layers, "_on_gpu", lambda: True)
+    monkeypatch.setattr(layers, "hoisted_lstm", None)  # a GPU must not come this way
+    assert_same(tuned, values_and_gradients(*case))
+
+
+@pytest.mark.parametrize("time", [1, 5])
+def test_a_stacked_language_model_and_its_carried_state(monkeypatch, time):
+    model, random = scrambled(LanguageModel(LanguageModelConfig(8, 6, 2))), np.random.default_rng(0)
+    state = tf.Variable(random.normal(size=(2, 2, 3, 6)), dtype=tf.float32)
+
+    def run(ids):
+        features, final = model(ids, [tf.unstack(s) for s in tf.unstack(state)], training=True)
+        return model.logits(features), final
+
+    ids = random.integers(8, size=(3, time))
+    assert_same_with_keras_layers(monkeypatch, run, [state, *model.trainable_variables], ids)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_translator_on_padded_sentences(monkeypatch, variant):
+    options = {"width": 6, "encoder_width": 3, **VARIANTS[variant]}
+    model = scrambled(Translator(TranslatorConfig(8, 8, **options)))
+    batch = *pad([[4, 5, 2], [2], [7, 0, 3, 3, 2]]), pad([[3, 4, 2], [6, 2], [5, 5, 7, 2]])[0]
+    assert_same_with_keras_layers(monkeypatch, model, model.trainable_variables, *batch)
+
+
+@pytest.mark.parametrize(("smoothing", "scale"), [(0, 1), (0.1, 1), (0, 40)])
+def test_the_fused_loss(smoothing, scale):
+    random = np.random.default_rng(0)
+    sources = features, table, bias = [
+        tf.Variable(random.normal(0, size, shape), dtype=tf.float32)
+        for size, shape in [(scale, (3, 4, 5)), (1, (9, 5)), (1, 9)]  # exp overflows at 89
+    ]
+    targets, mask = pad([[1, 1, 8, 0], [3], [4, 1]])
+
+    def fused():
+        return fused_cross_entropy(features, targets, table, bias, mask, smoothing) / scale
+
+    def plain():
+        return (
+            cross_entropy(layers.project(features, table, bias), targets, mask, smoothing) / scale
+        )
+
+    assert_same(*(values_and_gradients(loss, sources) for loss in (fused, plain)))
+
+
+def test_the_fused_optimizer():
+    ends = []
+    for kind in (FusedAdam, keras.optimizers.Adam):
+        random = np.random.default_rng(0)
+        weights = [
+            keras.Variable(random.normal(size=shape), dtype="float32") for shape in [(3, 4), 4]
+        ]
+        optimizer = kind(Trapezoid(2.0, 10), beta_2=0.9, weight_decay=0.3)
+        optimizer.exclude_from_weight_decay(weights[1:])
+        for _ in range(8):
+            gradients = [tf.constant(random.normal(size=w.shape), tf.float32) for w in weights]
+            optimizer.apply(gradients, weights)
+        ends.append([variable.numpy() for variable in [*weights, *optimizer.variables]])
+    assert_same(*ends)
