@@ -145,6 +145,19 @@ def test_a_language_model_carries_its_state(tied):
     assert model.count_params() == 8 * 5 * (1 if tied else 2) + 8 + 2 * 4 * 5 * 11
 
 
+def test_locked_and_word_dropout_keep_one_mask_along_a_window():
+    def zeros(ids, **options):
+        model = scrambled(LanguageModel(LanguageModelConfig(50, width=40, layers=0, **options)))
+        assert np.all(model(ids, [])[0])
+        return model(ids, [], training=True)[0].numpy() == 0
+
+    ids = np.tile(np.arange(50), (2, 1))
+    locked = zeros(ids, embedding_dropout=0.5, locked_dropout=True)
+    assert (locked == locked[:, :1]).all() and (locked[0] != locked[1]).any()
+    words = zeros(ids, word_dropout=0.5)
+    assert (words == words[:1, :, :1]).all() and 0.2 < words.mean() < 0.8
+
+
 def test_temperature_and_top_k():
     network = LanguageModel(LanguageModelConfig(8, width=2))
     network.embedding.embeddings.assign(np.zeros((8, 2)))

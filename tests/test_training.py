@@ -16,12 +16,26 @@ from course_lib.training import evaluate, fit, preset, score_translations, train
 from course_lib.training.evaluation import pair_perplexity, stream_perplexity
 from course_lib.training.losses import cross_entropy, sampled_cross_entropy
 from course_lib.training.optimizers import make_optimizer
-from course_lib.training.tasks import LanguageModelling, Translation
+from course_lib.training.tasks import LanguageModelling, Share, Translation
 
 SMALL = {"batch_size": 64, "steps": 40, "validate_every": 10, "checkpoint_every": 7}
 TRANSLATOR = with_network(replace(preset("attention"), **SMALL), width=32, encoder_width=16)
 RECIPES = {
     "lm": with_network(replace(preset("lm"), **SMALL, length=6, sampled=5), width=16, layers=2),
+    "regularised": with_network(
+        replace(
+            preset("lm"),
+            **SMALL,
+            length=6,
+            sampled=5,
+            sampled_until=20,
+            activation_penalties=(2, 1),
+        ),
+        width=16,
+        locked_dropout=True,
+        word_dropout=0.2,
+        weight_dropout=0.3,
+    ),
     "dot": TRANSLATOR,
     "additive": with_network(TRANSLATOR, attention="additive", input_feeding=True),
 }
@@ -113,6 +127,22 @@ def test_the_books_step_sums_over_time_and_divides_by_rows(lines):
     np.testing.assert_allclose(network.bias.numpy(), -gradient, atol=1e-5)
 
 
+def test_the_full_softmax_takes_over_and_the_penalties_are_added(lines):
+    plain = replace(RECIPES["lm"], network={"width": 8}, sampled=None)
+    task = LanguageModelling(plain, encode(lines, plain), seed=0)
+    batch, share = next(task.batches.training()), Share(tf.range(64), tf.ones(64))
+
+    def loss(step, **changes):
+        task.recipe = replace(plain, **changes)
+        return float(task.loss(tf.constant(step, tf.int64), share, *batch)[0])
+
+    assert loss(2, sampled=5, sampled_until=3) == loss(2, sampled=5) != loss(2)
+    assert loss(3, sampled=5, sampled_until=3) == loss(3)
+    h = task.network(batch[0], task.network.zero_state(64))[0].numpy()
+    penalty = (2e3 * np.sum(h**2) + 5e3 * np.sum(np.diff(h, axis=1) ** 2)) / 8
+    assert loss(0, activation_penalties=(2e3, 5e3)) - loss(0) == pytest.approx(penalty, rel=1e-3)
+
+
 def test_batches_of_many_shapes_are_traced_once(pairs):
     task = Translation(TRANSLATOR, encode(pairs, TRANSLATOR), seed=0)
     optimizer = make_optimizer(TRANSLATOR, task.network, 40)
@@ -127,7 +157,7 @@ def test_batches_of_many_shapes_are_traced_once(pairs):
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_resumed_run_equals_an_unbroken_one(name, lines, pairs, tmp_path):
-    recipe, corpus = RECIPES[name], lines if name == "lm" else pairs
+    recipe, corpus = RECIPES[name], lines if len(RECIPES[name].max_sizes) == 1 else pairs
     train(recipe, corpus, tmp_path / "whole")
     train(recipe, corpus, tmp_path / "parts", steps=13)
     train(recipe, corpus, tmp_path / "parts")

@@ -57,6 +57,22 @@ def test_a_stacked_language_model_and_its_carried_state(monkeypatch, time):
     assert_same_with_keras_layers(monkeypatch, run, [state, *model.trainable_variables], ids)
 
 
+@pytest.mark.parametrize("gpu", [False, True])
+def test_a_dropped_recurrent_weight_is_unused_for_the_whole_window(monkeypatch, gpu):
+    monkeypatch.setattr(layers, "_on_gpu", lambda: gpu)
+    keras.utils.set_random_seed(0)
+    model = scrambled(LanguageModel(LanguageModelConfig(8, 6, weight_dropout=0.5)))
+    kernel, ids = model.lstms[0].cell.recurrent_kernel, np.arange(8).reshape(2, 4)
+    before = kernel.numpy()
+    features, gradient = values_and_gradients(
+        lambda ids: model(ids, model.zero_state(2), training=True)[0], [kernel], ids
+    )
+    kept = gradient.numpy() != 0
+    assert 0.3 < kept.mean() < 0.7 and (kernel.numpy() == before).all()
+    kernel.assign(2 * kept * before)
+    assert_same([features], [model(ids, model.zero_state(2))[0]])
+
+
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_translator_on_padded_sentences(monkeypatch, variant):
     options = {"width": 6, "encoder_width": 3, **VARIANTS[variant]}

@@ -34,6 +34,18 @@ class Dropout(keras.layers.Dropout):
         return inputs * tf.ensure_shape(mask, inputs.shape)
 
 
+@contextmanager
+def weights_dropped(layer: Any, dropout: Any, training: bool) -> Iterator[None]:
+    """Within this block, an LSTM's recurrent matrix has one dropout mask for all positions."""
+    kernel = layer.cell.recurrent_kernel
+    if training and dropout.rate:
+        dropped = dropout(tf.convert_to_tensor(kernel), training=True)
+        with keras.StatelessScope([(kernel, dropped)]):
+            yield
+    else:
+        yield
+
+
 def initial_range(limit: float | None, otherwise: Any = "glorot_uniform") -> Any:
     """Uniform in +-`limit` as in the book, or `otherwise` if there is no limit."""
     return otherwise if limit is None else keras.initializers.RandomUniform(-limit, limit)

@@ -33,6 +33,9 @@ class Recipe:
     unigram_bias: bool = False
     label_smoothing: float = 0.0
     sampled: int | None = None  # negatives in a sampled softmax; None for the full one
+    sampled_until: int | None = None  # the step from which the full softmax takes over
+    # Weights of the mean square of a language model's features, and of their change per position.
+    activation_penalties: tuple[float, float] | None = None
     validate_every: int | None = None  # besides, no epoch passes without validation
     checkpoint_every: int = 200
 

@@ -60,6 +60,12 @@ def _flat(features: Any, targets: Any, mask: Any) -> tuple[tf.Tensor, tf.Tensor,
     return tf.reshape(features, [-1, features.shape[-1]]), tf.reshape(targets, [-1]), mask
 
 
+def activation_penalty(features: Any, mask: Any, size: float, change: float) -> tf.Tensor:
+    """For features [batch, time, width] that are large, or that jump; summed over positions."""
+    parts = [(size, features), (change, features[:, 1:] - features[:, :-1])]
+    return sum(weight * tf.reduce_sum(tf.reduce_mean(x * x, 2) * mask) for weight, x in parts)
+
+
 def log_frequencies(ids: np.ndarray, size: int) -> np.ndarray:
     """The log of each id's share of `ids`. One is added to each count, so that none is zero."""
     counts = np.bincount(ids, minlength=size) + 1

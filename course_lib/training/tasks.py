@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -18,7 +19,12 @@ from course_lib.models.layers import share_of_batch
 from course_lib.planning.encoding import Encoded
 from course_lib.planning.presets import Recipe
 from course_lib.training.evaluation import IDS, MASK, pair_perplexity, stream_perplexity
-from course_lib.training.losses import fused_cross_entropy, log_frequencies, sampled_cross_entropy
+from course_lib.training.losses import (
+    activation_penalty,
+    fused_cross_entropy,
+    log_frequencies,
+    sampled_cross_entropy,
+)
 from course_lib.training.team import Team
 
 
@@ -113,16 +119,22 @@ class LanguageModelling(Task):
         # Our rows of the state in their places, and zeros for the rows of the other replicas.
         ours = tf.transpose(tf.stack(state) * mask, [2, 0, 1, 3])
         ours = tf.math.unsorted_segment_sum(ours, share.rows, self.recipe.batch_size)
-        table, bias = network.output_table, network.bias
-        if (count := self.recipe.sampled) and count < len(self._log_q):
-            seed = tf.stack([tf.constant(self._seed, tf.int64), step])
-            total = sampled_cross_entropy(
-                features, targets, table, bias, self._log_q, count, seed, mask
-            )
-        else:
-            smoothing = self.recipe.label_smoothing
-            total = fused_cross_entropy(features, targets, table, bias, mask, smoothing)
+        total = self._cross_entropy(step, features, targets, mask)
+        if self.recipe.activation_penalties:
+            total += activation_penalty(features, mask, *self.recipe.activation_penalties)
         return [total, tf.reduce_sum(mask) * self.recipe.length, tf.transpose(ours, [1, 2, 0, 3])]
+
+    def _cross_entropy(self, step: Any, features: Any, targets: Any, mask: Any) -> tf.Tensor:
+        recipe, count = self.recipe, self.recipe.sampled or len(self._log_q)
+        weights = map(tf.convert_to_tensor, (self.network.output_table, self.network.bias))
+        given, seed = (features, targets, *weights), tf.stack([np.int64(self._seed), step])
+        full = partial(fused_cross_entropy, *given, mask, recipe.label_smoothing)
+        sampled = partial(sampled_cross_entropy, *given, self._log_q, count, seed, mask)
+        if count >= len(self._log_q):
+            return full()
+        if recipe.sampled_until is None:
+            return sampled()
+        return tf.cond(step < recipe.sampled_until, sampled, full)
 
 
 class Translation(Task):
