@@ -6,7 +6,7 @@ import itertools
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from course_lib.errors import CourseError
@@ -109,19 +109,36 @@ def _train(args: argparse.Namespace) -> None:
 def _evaluate(args: argparse.Namespace) -> None:
     from course_lib.models import TextModel
     from course_lib.training.evaluation import evaluate
-    from course_lib.training.held_out import read_test_files, saved_test_set
+    from course_lib.training.held_out import read_test_files, saved_test_set, trained_alike
 
     options, model = _given(args, READING), TextModel.load(args.model)
+    other = TextModel.load(args.against) if args.against else None
+    if other and not args.data and not trained_alike(model, other):
+        raise CourseError(
+            "The two models were trained on different data, so one may have seen the other's "
+            "test set; give test files with --data."
+        )
     if args.data:
         examples = read_test_files(model, args.data, **options)
     else:
         examples = saved_test_set(model, args.model)
-    scores = evaluate(model, examples, beam=args.beam, alpha=args.alpha)
-    if args.json:
-        print(json.dumps(scores))
-        return
+    scores = evaluate(
+        model, examples, beam=args.beam, alpha=args.alpha, against=other, cache=args.cache
+    )
+    print(json.dumps(scores) if args.json else "\n".join(_score_lines(scores, args.against)))
+
+
+def _score_lines(scores: dict[str, Any], other: str | None) -> Iterator[str]:
     for name, value in scores.items():
-        print(f"{name:11} {value:.2f}" if isinstance(value, float) else f"{name:11} {value}")
+        if name == "against":
+            yield from ["", f"{name:11} {other}", *_score_lines(value, None)]
+        elif not name.endswith(("_margin", "_p")):
+            text = f"{value:.2f}" if isinstance(value, float) else str(value)
+            if (margin := scores.get(f"{name}_margin")) is not None:
+                text += f" ± {margin:.2f}"
+            if (p := scores.get(f"{name}_p")) is not None:
+                text += f" (p = {p:.3f} that chance alone gives such a gap)"
+            yield f"{name:11} {text}"
 
 
 def _generate(args: argparse.Namespace) -> None:

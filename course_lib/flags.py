@@ -47,6 +47,10 @@ def make_parser() -> argparse.ArgumentParser:
     add("--device", choices=["auto", "cpu", "gpu"], default="auto", help="auto: a GPU if any")
 
     evaluate = command("evaluate", "Score a model on its test set, or on the files given.")
+    about = "a second translator, to compare by a paired bootstrap test"
+    evaluate.add_argument("--against", metavar="MODEL", help=about)
+    about = "also score a language model with a neural cache, which adapts to the test text"
+    evaluate.add_argument("--cache", action="store_true", help=about)
     generate = command("generate", "Continue a prompt with a language model.")
     translate = command("translate", "Translate the lines of standard input.")
     translate.add_argument("--encoding", help="of the input (default: UTF-8)")

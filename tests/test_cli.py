@@ -59,14 +59,27 @@ def test_evaluate_scores_what_translate_prints(course, runs):
     printed = course("translate", runs / "attention", stdin="\n".join(references).encode())[1]
     wanted = score_translations(printed.splitlines(), [[text] for text in references.values()])
     scores = json.loads(course("evaluate", runs / "attention", "--json")[1])
-    assert list(scores) == ["parameters", "bleu", "chrf", "signature"]
+    assert list(scores) == ["parameters", "bleu", "bleu_margin", "chrf", "chrf_margin", "signature"]
     assert scores["bleu"] == wanted["bleu"] > 0 and "tok:zh" in scores["signature"]
+
+
+def test_evaluate_compares_two_translators_of_one_corpus(course, runs, digits, tmp_path):
+    good, poor, other = runs / "attention", tmp_path / "poor", tmp_path / "other"
+    course("train", "seq2seq", "--data", digits, "--out", poor, "--steps", 1)
+    scores = json.loads(course("evaluate", good, "--against", poor, "--json")[1])
+    assert scores["against"]["bleu"] < scores["bleu"] and scores["against"]["chrf_p"] < 0.01
+    assert course("evaluate", good, "--against", good)[1].count("p = 1.000") == 2
+    course("train", "seq2seq", "--data", digits, "--out", other, "--steps", 1, "--reverse")
+    status, out, err = course("evaluate", good, "--against", other)
+    assert (status, out) == (1, "") and "different data" in err
 
 
 def test_generate_and_evaluate_a_language_model(course, runs):
     first, again = (course("generate", runs / "lm", "one zebra", "--seed", 1) for _ in "12")
     assert first == again and first[1].startswith("one zebra") and "'zebra'" in first[2]
     assert course("evaluate", runs / "lm")[1].split()[::2] == ["parameters", "perplexity"]
+    static, cached = (course("evaluate", runs / "lm", *flag)[1] for flag in ([], ["--cache"]))
+    assert cached.removeprefix(static).startswith("cached_perplexity")
 
 
 def test_evaluate_reads_other_files_either_way_round(course, runs, digits, tmp_path):
@@ -126,6 +139,8 @@ def test_training_again_resumes(course, runs, digits):
         ("evaluate {runs}/nothing", "not a saved model"),
         ("evaluate {runs}/lm --frobnicate", "--frobnicate"),
         ("evaluate {runs}/lm --beam 2", "for translators"),
+        ("evaluate {runs}/lm --against {runs}/lm", "for translators"),
+        ("evaluate {runs}/attention --cache", "for language models"),
         ("translate {runs}/attention --beam 5000", "from 1 to 1000"),
         ("translate {runs}/attention --alpha nan", "from 0 to 5"),
         ("translate {runs}/attention --n-best 2", "needs --beam 2"),

@@ -1,7 +1,8 @@
 """The training loop, the presets and the scores. Importing this loads TensorFlow."""
 
 from course_lib.planning.presets import Recipe, preset
-from course_lib.training.evaluation import evaluate, score_translations
+from course_lib.training.bleu import bootstrap_translations, score_translations
+from course_lib.training.evaluation import evaluate
 from course_lib.training.feeding import as_tensors, shared_device
 from course_lib.training.loop import History, fit
 from course_lib.training.losses import sampled_cross_entropy
@@ -14,6 +15,7 @@ __all__ = [
     "Recipe",
     "Trapezoid",
     "as_tensors",
+    "bootstrap_translations",
     "evaluate",
     "fit",
     "preset",

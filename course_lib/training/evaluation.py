@@ -1,44 +1,47 @@
 """Scores, always from the totals of a whole corpus."""
 
-from collections.abc import Callable, Sequence
-from itertools import zip_longest
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from sacrebleu.metrics import BLEU, CHRF
 
 from course_lib.backend import tf
 from course_lib.batching import SentenceBatches, StreamWindows
-from course_lib.data import Tokeniser, group_references, to_simplified
-from course_lib.data.scripts import is_chinese, is_unspaced
+from course_lib.data import group_references
 from course_lib.data.split import Pair
 from course_lib.errors import CourseError
 from course_lib.models import Decoder, LanguageModel, TextModel, Translator
+from course_lib.models.cache import Window, cached_perplexity
 from course_lib.models.decoding import MAX_SOURCE
 from course_lib.progress import note
+from course_lib.training.bleu import bootstrap_translations
 from course_lib.training.losses import cross_entropy
 
 IDS, MASK = tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None, None], tf.float32)
-_CHINESE = Tokeniser("char", simplify=True)
 
 
 def stream_perplexity(network: LanguageModel, ids: np.ndarray) -> Callable[[], float]:
     """A function that scores `ids` as one stream, with the weights of the moment."""
+    read = _reader(network, ids)
+    return lambda: float(np.exp(sum(w.losses.sum(dtype=float) for w in read()) / (len(ids) - 1)))
+
+
+def _reader(network: LanguageModel, ids: np.ndarray) -> Callable[[], Iterator[Window]]:
     windows = StreamWindows(ids, batch_size=1, window=500, keep_tail=True)
 
     @tf.function(autograph=False)
-    def window_loss(inputs: Any, targets: Any, state: Any) -> Any:
+    def step(inputs: Any, targets: Any, state: Any) -> Any:
         features, state = network(inputs, state)
-        return cross_entropy(network.logits(features), targets), state
+        losses = tf.nn.sparse_softmax_cross_entropy_with_logits(targets, network.logits(features))
+        return (features, targets, losses), state
 
-    def perplexity() -> float:
-        total, state = 0.0, network.zero_state(1)
+    def read() -> Iterator[Window]:
+        state = network.zero_state(1)
         for inputs, targets in windows.validation():
-            loss, state = window_loss(inputs, targets, state)
-            total += float(loss)
-        return float(np.exp(total / (len(ids) - 1)))
+            parts, state = step(inputs, targets, state)
+            yield Window(*(np.array(part[0]) for part in parts))
 
-    return perplexity
+    return read
 
 
 def pair_perplexity(network: Translator, batches: SentenceBatches) -> Callable[[], float]:
@@ -56,49 +59,54 @@ def pair_perplexity(network: Translator, batches: SentenceBatches) -> Callable[[
     return perplexity
 
 
-def score_translations(
-    outputs: Sequence[str], references: Sequence[Sequence[str]], tokeniser: Tokeniser = _CHINESE
-) -> dict[str, Any]:
-    """`bleu`, `chrf` and BLEU's `signature`. `references[i]` lists the translations of sentence i.
-
-    `tokeniser` is the target language's: references get its case and script, and nothing else.
-    BLEU's own tokeniser follows from the references' script, whatever the model's unit.
-    """
-    if not outputs or len(outputs) != len(references):
-        raise CourseError(f"There are {len(outputs)} outputs for {len(references)} sentences.")
-    if any(isinstance(group, str) or not group for group in references):
-        raise CourseError("Each sentence needs a list of one or more references.")
-    if tokeniser.simplify:
-        references = [[to_simplified(text) for text in group] for group in references]
-    # sacreBLEU wants all first references, then all second ones, with None where there is none.
-    streams = list(zip_longest(*references))
-    firsts = [group[0] for group in references]
-    tokenize = "13a" if not is_unspaced(firsts) else "zh" if is_chinese(firsts) else "char"
-    bleu = BLEU(lowercase=tokeniser.lowercase, tokenize=tokenize, force=True)
-    return {
-        "bleu": bleu.corpus_score(outputs, streams).score,
-        "chrf": CHRF(lowercase=tokeniser.lowercase).corpus_score(outputs, streams).score,
-        "signature": str(bleu.get_signature()),
-    }
-
-
 def evaluate(
-    model: TextModel, examples: Sequence[str] | Sequence[Pair], *, beam: int = 1, alpha: float = 1.0
+    model: TextModel,
+    examples: Sequence[str] | Sequence[Pair],
+    *,
+    beam: int = 1,
+    alpha: float = 1.0,
+    against: TextModel | None = None,
+    cache: bool = False,
 ) -> dict[str, Any]:
-    """Score a language model on lines, or a translator on pairs, each distinct source once."""
-    network, codecs = model.network, model.codecs
+    """Score a language model on lines, or a translator on pairs, each distinct source once.
+
+    `against` is a second translator, whose scores and p-values are returned under that key.
+    `cache` adds a language model's `cached_perplexity`, which adapts to the text as it reads.
+    """
     rows: Sequence[Any] = examples
-    if isinstance(network, LanguageModel):
-        if beam != 1:
-            raise CourseError("A beam is for translators; a language model is scored without one.")
-        scores = {"perplexity": stream_perplexity(network, codecs["text"].stream(rows))()}
-    else:
-        references = group_references(rows)
-        too_long = {s for s in references if len(codecs["source"].encode(s)) - 1 > MAX_SOURCE}
-        if too_long:
-            note(f"{len(too_long):,} sources are over {MAX_SOURCE} tokens, and score as blank.")
-        outputs = Decoder(model, beam=beam, alpha=alpha).translate(
-            ["" if s in too_long else s for s in references]
+    if not isinstance(network := model.network, LanguageModel):
+        if cache:
+            raise CourseError("The cache is for language models, and this is a translator.")
+        return _score_translators([model, *filter(None, [against])], rows, beam, alpha)
+    if beam != 1 or against:
+        what = "A paired test" if against else "A beam"
+        raise CourseError(f"{what} is for translators; a language model is scored without one.")
+    ids = model.codecs["text"].stream(rows)
+    scores = {"parameters": network.count_params(), "perplexity": stream_perplexity(network, ids)()}
+    if cache:
+        scores["cached_perplexity"] = cached_perplexity(_reader(network, ids)())
+    return scores
+
+
+def _score_translators(
+    models: list[TextModel], pairs: Sequence[Pair], beam: int, alpha: float
+) -> dict[str, Any]:
+    decoders = [Decoder(model, beam=beam, alpha=alpha) for model in models]
+    tokenisers = [model.codecs["target"].tokeniser for model in models]
+    if len({(tokeniser.lowercase, tokeniser.simplify) for tokeniser in tokenisers}) > 1:
+        raise CourseError(
+            "The two models write different case or script (--lowercase, --simplify), "
+            "so no one set of references is fair to both."
         )
-        scores = score_translations(outputs, list(references.values()), codecs["target"].tokeniser)
-    return {"parameters": network.count_params(), **scores}
+    references, systems = group_references(pairs), []
+    for model, decoder in zip(models, decoders, strict=True):
+        encode = model.codecs["source"].encode
+        if too_long := {source for source in references if len(encode(source)) - 1 > MAX_SOURCE}:
+            note(f"{len(too_long):,} sources are over {MAX_SOURCE} tokens, and score as blank.")
+        systems.append(decoder.translate(["" if s in too_long else s for s in references]))
+    scores = bootstrap_translations(systems, list(references.values()), tokenisers[0])
+    first, *others = (
+        {"parameters": model.network.count_params(), **row}
+        for model, row in zip(models, scores, strict=True)
+    )
+    return {**first, "against": others[0]} if others else first

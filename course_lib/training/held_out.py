@@ -33,6 +33,11 @@ def saved_test_set(model: TextModel, folder: PathLike) -> list[Any]:
     return list(zip(*sides, strict=True)) if len(sides) == 2 else sides[0]
 
 
+def trained_alike(one: TextModel, other: TextModel) -> bool:
+    """Whether both had the same corpus and split, so that one test set is unseen by both."""
+    return one.training.get("data_sha256") == other.training.get("data_sha256")
+
+
 def read_test_files(model: TextModel, paths: Sequence[PathLike], **reading: Any) -> list[Any]:
     """Examples to score `model` on. Pairs are turned round if it clearly reads their other side."""
     codecs, parallel = list(model.codecs.values()), len(model.codecs) == 2
