@@ -44,10 +44,12 @@ def assert_same_with_keras_layers(monkeypatch, *case):
     assert_same(tuned, values_and_gradients(*case))
 
 
-@pytest.mark.parametrize("time", [1, 5])
-def test_a_stacked_language_model_and_its_carried_state(monkeypatch, time):
-    model, random = scrambled(LanguageModel(LanguageModelConfig(8, 6, 2))), np.random.default_rng(0)
-    state = tf.Variable(random.normal(size=(2, 2, 3, 6)), dtype=tf.float32)
+@pytest.mark.parametrize(("time", "width"), [(1, 6), (5, 6), (2, 128)])  # 128 gets unused columns
+def test_a_stacked_language_model_and_its_carried_state(monkeypatch, time, width):
+    keras.utils.set_random_seed(0)
+    model = LanguageModel(LanguageModelConfig(8, width, layers=2, init_range=2 / width**0.5))
+    random = np.random.default_rng(0)
+    state = tf.Variable(random.normal(size=(2, 2, 3, width)), dtype=tf.float32)
 
     def run(ids):
         features, final = model(ids, [tf.unstack(s) for s in tf.unstack(state)], training=True)

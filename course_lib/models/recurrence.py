@@ -17,6 +17,11 @@ def hoisted_lstm(
 
     `state` is [h, c]. The weights are laid out as in Keras: input, forget, candidate, output.
     """
+    # Rows of 1,024 floats all compete for the same places in the processor's cache, which halves
+    # the speed of a product. Sixteen unused columns put them out of step.
+    if kernel.shape[1] % 512 == 0:
+        kernel, recurrent = (tf.pad(matrix, [[0, 0], [0, 16]]) for matrix in (kernel, recurrent))
+        bias = tf.pad(bias, [[0, 16]])
     shape = tf.shape(inputs)
     driven = tf.nn.bias_add(tf.matmul(tf.reshape(inputs, [-1, kernel.shape[0]]), kernel), bias)
     driven = tf.reshape(driven, [shape[0], shape[1], kernel.shape[1]])
@@ -25,8 +30,11 @@ def hoisted_lstm(
 
 @tf.custom_gradient
 def _recur(driven: Any, recurrent: Any, h0: Any, c0: Any) -> Any:
+    width, columns = recurrent.shape
+    sizes = [width] * 4 + [columns - 4 * width]
+
     def forward(t: Any, h: Any, c: Any) -> Any:
-        i, f, g, o = tf.split(driven[t] + tf.matmul(h, recurrent), 4, axis=1)
+        i, f, g, o, _ = tf.split(driven[t] + tf.matmul(h, recurrent), sizes, axis=1)
         i, f, g, o = tf.sigmoid(i), tf.sigmoid(f), tf.tanh(g), tf.sigmoid(o)
         new_c = f * c + i * g
         shown = tf.tanh(new_c)
@@ -34,7 +42,7 @@ def _recur(driven: Any, recurrent: Any, h0: Any, c0: Any) -> Any:
         return (new_h, new_c), (new_h, new_c, i, f, g, o, shown)
 
     steps = tf.shape(driven)[0]
-    _, (hs, cs, i, f, g, o, shown) = _loop(forward, (h0, c0), steps, [h0.shape[1]] * 7)
+    _, (hs, cs, i, f, g, o, shown) = _loop(forward, (h0, c0), steps, [width] * 7)
 
     def gradient(d_hs: Any, d_cs: Any) -> Any:
         # What does not depend on the gradient from later positions is worked out for all at once.
@@ -44,16 +52,17 @@ def _recur(driven: Any, recurrent: Any, h0: Any, c0: Any) -> Any:
         c_by_gates = [sigmoid(y=i, dy=g), sigmoid(y=f, dy=c_before), tanh(y=g, dy=i)]
         h_by_o = sigmoid(y=o, dy=shown)
         d_hs, d_cs, back = *map(tf.convert_to_tensor, (d_hs, d_cs)), tf.transpose(recurrent)
+        unused = tf.zeros([tf.shape(h0)[0], sizes[-1]])
 
         def backward(t: Any, d_h: Any, d_c: Any) -> Any:
             d_h = d_h + d_hs[t]
             d_c = d_c + d_cs[t] + d_h * h_by_c[t]
-            d_z = tf.concat([*(d_c * slope[t] for slope in c_by_gates), d_h * h_by_o[t]], 1)
-            return (tf.matmul(d_z, back), d_c * f[t]), (d_z,)
+            d_a = tf.concat([*(d_c * s[t] for s in c_by_gates), d_h * h_by_o[t], unused], 1)
+            return (tf.matmul(d_a, back), d_c * f[t]), (d_a,)
 
-        zeros, (width, gates) = (tf.zeros_like(h0), tf.zeros_like(c0)), recurrent.shape
-        d_state, (d_driven,) = _loop(backward, zeros, steps, [gates], reverse=True)
-        flat = tf.reshape(h_before, [-1, width]), tf.reshape(d_driven, [-1, gates])
+        zeros = tf.zeros_like(h0), tf.zeros_like(c0)
+        d_state, (d_driven,) = _loop(backward, zeros, steps, [columns], reverse=True)
+        flat = tf.reshape(h_before, [-1, width]), tf.reshape(d_driven, [-1, columns])
         return d_driven, tf.matmul(*flat, transpose_a=True), *d_state
 
     return (hs, cs), gradient
