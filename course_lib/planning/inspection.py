@@ -16,7 +16,7 @@ from course_lib.planning.presets import Recipe, preset
 from course_lib.planning.signs import leaks, text_signs
 
 _UNITS = {"word": "words", "char": "characters", "space": "tokens between spaces"}
-_OPERATIONS_PER_SECOND = 55e9  # in training, on the two cores that docs/results.md describes
+_OPERATIONS_PER_SECOND = 100e9  # in training, on the two cores that docs/results.md describes
 
 
 @dataclass(frozen=True)

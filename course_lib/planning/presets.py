@@ -1,4 +1,7 @@
-"""Named architectures and recipes. `quick` is the lessons'; `book` is the original's."""
+"""Named architectures and recipes.
+
+`quick` is the lessons'. `sprint` gives a usable model soonest, and `book` is the original's.
+"""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -75,6 +78,14 @@ _QUICK_SEQ2SEQ = Recipe(
     checkpoint_every=100,
 )
 
+# The same networks. Runs this short do not overfit, so dropout would only slow them.
+_SPRINT_LM = replace(
+    _QUICK_LM, network={"width": 256}, steps=1452, learning_rate=0.01, fall=0.8, sampled=512
+)
+_SPRINT_SEQ2SEQ = replace(
+    _QUICK_SEQ2SEQ, network={"width": 256}, steps=650, learning_rate=0.01, fall=0.7
+)
+
 _BOOK_LM = Recipe(
     network={
         "width": 300,
@@ -118,6 +129,11 @@ PRESETS = {
         "lm": _QUICK_LM,
         "seq2seq": _QUICK_SEQ2SEQ,
         "attention": with_network(_QUICK_SEQ2SEQ, attention="dot"),
+    },
+    "sprint": {
+        "lm": _SPRINT_LM,
+        "seq2seq": _SPRINT_SEQ2SEQ,
+        "attention": with_network(_SPRINT_SEQ2SEQ, attention="dot"),
     },
     "book": {
         "lm": _BOOK_LM,
