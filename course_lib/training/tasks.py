@@ -126,8 +126,8 @@ class LanguageModelling(Task):
 
     def _cross_entropy(self, step: Any, features: Any, targets: Any, mask: Any) -> tf.Tensor:
         recipe, count = self.recipe, self.recipe.sampled or len(self._log_q)
-        weights = map(tf.convert_to_tensor, (self.network.output_table, self.network.bias))
-        given, seed = (features, targets, *weights), tf.stack([np.int64(self._seed), step])
+        table, bias = map(tf.convert_to_tensor, (self.network.output_table, self.network.bias))
+        given, seed = (features, targets, table, bias), tf.stack([np.int64(self._seed), step])
         full = partial(fused_cross_entropy, *given, mask, recipe.label_smoothing)
         sampled = partial(sampled_cross_entropy, *given, self._log_q, count, seed, mask)
         if count >= len(self._log_q):

@@ -1,0 +1,109 @@
+"""The course's language model against stock Keras and PyTorch, on PTB.
+
+    python benchmarks/language_model.py step --peers PYTHON
+    python benchmarks/language_model.py race course
+    python benchmarks/language_model.py race keras
+
+`step` times the `book` model's training step on each side in turn, in short bursts. A race
+trains to a validation perplexity of 108.7: ours by `sprint`, and Keras by the book's recipe.
+PYTHON is the interpreter of the peers' environment. `peers/protocol.py` holds the clock.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from subprocess import PIPE, Popen, run
+from typing import Any
+
+import numpy as np
+from peers import protocol
+from spread import ratio, spread
+
+from course_lib.data import Corpus
+from course_lib.planning import preset
+from course_lib.planning.encoding import encode
+
+ROUNDS = 25
+
+
+def run_ours(name: str, train: np.ndarray, seed: int) -> None:
+    """The step that `course train lm` runs."""
+    from course_lib.backend import keras
+    from course_lib.training.optimizers import make_optimizer
+    from course_lib.training.tasks import LanguageModelling
+
+    keras.utils.set_random_seed(seed)
+    recipe = preset("lm", name)
+    task = LanguageModelling(recipe, encode(Corpus.named("ptb"), recipe), seed)
+    optimizer = make_optimizer(recipe, task.network, recipe.steps or 0)
+    optimizer.build(task.network.trainable_variables)
+    compiled = task.compile(optimizer)
+
+    def step(inputs: np.ndarray, targets: np.ndarray, afresh: bool) -> float:
+        return float(compiled(inputs, targets))  # it counts the epochs itself
+
+    if name == "book":
+        protocol.rate(step, train)
+    else:
+        protocol.race(step, task.validate, train, (recipe.batch_size, recipe.length))
+
+
+def compare_steps(ids: str, peers: str) -> None:
+    """All sides stay loaded and take turns, so that a slow minute falls on each of them alike."""
+    keras = [sys.executable, "-m", "peers.keras_lm", "rate", ids]
+    sides = {
+        "course": ([sys.executable, __file__, "rate"], {}),
+        "Keras, oneDNN off": (keras, {"TF_ENABLE_ONEDNN_OPTS": "0"}),
+        "Keras, oneDNN on": (keras, {"TF_ENABLE_ONEDNN_OPTS": "1"}),
+        "PyTorch": ([peers, "-m", "peers.torch_lm", "rate", ids], {}),
+    }
+
+    def burst(process: Any) -> float:
+        time.sleep(0.2)  # the last side's threads may still be spinning
+        print(file=process.stdin, flush=True)
+        return float(process.stdout.readline())
+
+    with ExitStack() as stack:
+        processes = [
+            stack.enter_context(
+                Popen(command, stdin=PIPE, stdout=PIPE, text=True, env=os.environ | env)
+            )
+            for command, env in sides.values()
+        ]
+        rounds = [[burst(process) for process in processes] for _ in range(1 + ROUNDS)][1:]
+    rates = dict(zip(sides, zip(*rounds, strict=True), strict=True))
+    for name, values in rates.items():
+        against = f"; the course's ratio {ratio(rates['course'], values)}" * (name != "course")
+        print(f"{name:18} {spread(values)} tokens/s{against}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", choices=["step", "race", "rate"], help="step runs rate")
+    parser.add_argument("side", choices=["course", "keras"], nargs="?", default="course")
+    parser.add_argument("--peers", metavar="PYTHON", default=sys.executable)
+    parser.add_argument("--preset", choices=["sprint", "quick"], default="sprint")
+    parser.add_argument("--seed", type=int, default=0, help="the course's")
+    args = parser.parse_args()
+    os.environ["PYTHONPATH"] = str(Path(__file__).parent)  # for the peers
+    encoded = encode(Corpus.named("ptb"), preset("lm", "book"))
+    train, valid = (
+        np.fromiter(chain(*side), np.int32) for (side,) in (encoded.train, encoded.valid)
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(ids := f"{folder}/ptb.npz", train=train, valid=valid)
+        if args.work == "step":
+            compare_steps(ids, args.peers)
+        elif args.side == "keras":
+            run([sys.executable, "-m", "peers.keras_lm", args.work, ids], check=True)
+        else:
+            run_ours("book" if args.work == "rate" else args.preset, train, args.seed)
+
+
+if __name__ == "__main__":
+    main()

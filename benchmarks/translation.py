@@ -1,0 +1,133 @@
+"""The course's attention model against JoeyNMT's recurrent one, on Tatoeba.
+
+    python benchmarks/translation.py race course runs/speed
+    python benchmarks/translation.py race joeynmt runs/speed --peers PYTHON
+    python benchmarks/translation.py beam both runs/speed --peers PYTHON
+
+A race trains to a greedy validation BLEU of 25, and leaves its model in the folder. The clock
+counts the steps and their batching, tracing included, and no validation. `beam` then times those
+two models on the test set at beam 5. PYTHON is the interpreter of the peers' environment.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from spread import ratio, spread
+
+from course_lib.backend import keras
+from course_lib.data import Corpus, group_references, write_lines
+from course_lib.models import Decoder, TextModel
+from course_lib.planning.encoding import encode
+from course_lib.training import preset, score_translations
+from course_lib.training.optimizers import make_optimizer
+from course_lib.training.tasks import Translation
+
+TARGET, LIMIT, ROUNDS = 25.0, 2400, 5
+JOEY = Path(__file__).parent / "peers" / "joey.py"
+
+
+class Contest:
+    def __init__(self, folder: Path, peers: str, name: str) -> None:
+        self.folder, self.peers, self.recipe = folder, peers, preset("attention", name)
+        corpus = Corpus.named("tatoeba")
+        self.encoded = encode(corpus, self.recipe)
+        self.source, self.target = self.encoded.codecs.values()
+        # Distinct sources, by length: JoeyNMT batches them in the order given.
+        self.valid, self.test = (
+            dict(
+                sorted(group_references(pairs).items(), key=lambda p: len(self.source.encode(p[0])))
+            )
+            for pairs in (corpus.splits.valid, corpus.splits.test)
+        )
+
+    def bleu(self, outputs: list[str], part: dict[str, list[str]]) -> float:
+        return score_translations(outputs, list(part.values()))["bleu"]
+
+    def course(self, seed: int) -> Iterator[dict[str, Any]]:
+        """The step that `course train attention` runs."""
+        keras.utils.set_random_seed(seed)
+        task, steps = Translation(self.recipe, self.encoded, seed), self.recipe.steps or 0
+        optimizer = make_optimizer(self.recipe, task.network, steps)
+        optimizer.build(task.network.trainable_variables)
+        step, feed = task.compile(optimizer), task.batches.training()
+        model, seconds = TextModel(task.network, task.codecs), 0.0
+        decoder = Decoder(model)
+        for number in range(50, steps + 1, 50):
+            start = time.perf_counter()
+            for _ in range(50):
+                float(step(*next(feed)))
+            seconds += time.perf_counter() - start
+            model.save(self.folder / "course")
+            row = {"steps": number, "seconds": seconds, "parameters": task.network.count_params()}
+            yield {**row, "bleu": self.bleu(decoder.translate(list(self.valid)), self.valid)}
+
+    def joeynmt(self, work: str, *flags: str) -> Iterator[dict[str, Any]]:
+        folder = self.folder / "joeynmt"
+        folder.mkdir(parents=True, exist_ok=True)
+        files = dict(zip(["train.source", "train.target"], self.encoded.train, strict=True))
+        for name, part in {"dev": self.valid, "test": self.test}.items():
+            files[f"{name}.source"] = [self.source.encode(source) for source in part]
+            files[f"{name}.target"] = [self.target.encode(group[0]) for group in part.values()]
+        for name, rows in files.items():  # JoeyNMT adds its own end token
+            write_lines(folder / name, [" ".join(str(i or "<unk>") for i in r[:-1]) for r in rows])
+        command = [self.peers, str(JOEY), work, str(folder), *flags]
+        pipe, part = subprocess.PIPE, self.valid if work == "race" else self.test
+        with (
+            (folder / "log.txt").open("w") as log,
+            subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, text=True) as peer,
+        ):
+            assert peer.stdin and peer.stdout
+            for row in map(json.loads, peer.stdout):
+                outputs = [self.target.decode(ids) for ids in row.pop("ids")]
+                yield {**row, "bleu": self.bleu(outputs, part)}
+                if work == "race":
+                    print("go on", file=peer.stdin, flush=True)
+        if peer.returncode:
+            sys.exit(f"JoeyNMT failed; see {log.name}.")
+
+    def beam(self) -> None:
+        decoder = Decoder(TextModel.load(self.folder / "course"), beam=5)
+        decoder.translate(list(self.valid)[::8])  # to warm up
+        ours, theirs = [], []
+        for _ in range(ROUNDS):
+            start = time.perf_counter()
+            outputs = decoder.translate(list(self.test))
+            ours.append(len(outputs) / (time.perf_counter() - start))
+            (peer,) = self.joeynmt("beam")
+            theirs.append(len(outputs) / peer["seconds"])
+        print(f"course   {spread(ours)} sentences/s, BLEU {self.bleu(outputs, self.test):.1f}")
+        print(f"JoeyNMT  {spread(theirs)} sentences/s, BLEU {peer['bleu']:.1f}")
+        print(f"ratio    {ratio(ours, theirs)}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", choices=["race", "beam"])
+    parser.add_argument("side", choices=["course", "joeynmt", "both"])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--peers", metavar="PYTHON", default=sys.executable)
+    parser.add_argument("--preset", choices=["sprint", "quick"], default="sprint")
+    parser.add_argument("--seed", type=int, default=0, help="the course's")
+    parser.add_argument("--learning-rate", help="JoeyNMT's, in place of the one in joeynmt.yaml")
+    parser.add_argument("--steps", type=int, default=sys.maxsize, help="stop a race early")
+    args = parser.parse_args()
+    contest = Contest(args.folder, args.peers, args.preset)
+    if args.work == "beam":
+        return contest.beam()
+    flags = ["--learning-rate", args.learning_rate] if args.learning_rate else []
+    races = {"course": contest.course(args.seed), "joeynmt": contest.joeynmt("race", *flags)}
+    for side in races if args.side == "both" else [args.side]:
+        for row in races[side]:
+            print(side, json.dumps(row), flush=True)
+            if row["bleu"] >= TARGET or row["seconds"] > LIMIT or row["steps"] >= args.steps:
+                break
+
+
+if __name__ == "__main__":
+    main()
