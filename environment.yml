@@ -11,6 +11,7 @@ dependencies:
       - -c constraints.txt
       - jupyterlab
       - matplotlib
+      - nbgitpuller
       - nbval
       - numpy
       - requests

@@ -49,6 +49,34 @@ def _lab(args: argparse.Namespace) -> int:
     return open_lab("workspace", args.words)
 
 
+def _doctor(args: argparse.Namespace) -> int:
+    from course_lib.classroom.doctor import examine
+
+    failed = False
+    for subject, status, text in examine():
+        print(f"{status:5} {subject:11} {text}", flush=True)
+        failed |= status == "FAIL"
+    return int(failed)
+
+
+def _grade(args: argparse.Namespace) -> None:
+    from course_lib.classroom.marking.sheet import feedback_folder, grade
+
+    rows = grade(args.folder, args.out, checks=args.checks, seconds=args.timeout, jobs=args.jobs)
+    note(
+        f"Marked {sum(bool(row.marks) for row in rows)} of {len(rows)} files in {args.out}; "
+        f"{sum(bool(row.notes + row.doubts) for row in rows)} have notes. "
+        f"Feedback is in {feedback_folder(args.out)}."
+    )
+
+
+def _links(args: argparse.Namespace) -> None:
+    from course_lib.classroom.links import lesson_links
+
+    for lesson, links in lesson_links(args.repository, args.ref, args.hub).items():
+        print(lesson, *(f"  {kind:12} {url}" for kind, url in links.items()), sep="\n")
+
+
 def _fetch(args: argparse.Namespace) -> None:
     from course_lib.data.catalogue import CATALOGUE
     from course_lib.data.download import fetch
@@ -188,6 +216,9 @@ def _name_unknown(tokens: Iterable[str], most: int = 20) -> None:
 
 _COMMANDS: dict[str, Callable[[argparse.Namespace], int | None]] = {
     "lab": _lab,
+    "doctor": _doctor,
+    "grade": _grade,
+    "links": _links,
     "fetch": _fetch,
     "convert": _convert,
     "inspect": _inspect,

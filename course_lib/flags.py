@@ -3,6 +3,7 @@
 import argparse
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NoReturn
 
 MODELS = ["lm", "seq2seq", "attention"]
@@ -24,6 +25,22 @@ def make_parser() -> argparse.ArgumentParser:
         "Copy missing lessons to FOLDER (default: workspace) and open them in JupyterLab.",
         usage="course lab [FOLDER] [Jupyter's flags]",
     )
+
+    command("doctor", "Check versions, memory, data, the font and the GPU.")
+
+    add = command("grade", "Mark submitted notebooks. This runs the students' code.").add_argument
+    add("folder", type=Path, metavar="FOLDER", help="searched at every depth")
+    add(
+        "--out", type=Path, required=True, metavar="CSV", help="feedback goes in a folder beside it"
+    )
+    add("--checks", type=Path, metavar="FILE.py", help="private checks of your own")
+    add("--timeout", type=_positive, default=60, metavar="SECONDS", help="per answer (default: 60)")
+    add("--jobs", type=_whole(1), default=0, metavar="N", help="default: one per core, up to 4")
+
+    add = command("links", "Print Binder and nbgitpuller links for each lesson.").add_argument
+    add("repository", metavar="REPO_URL", help="your own public copy of the course")
+    add("--ref", required=True, metavar="TAG", help="a tag, or a branch")
+    add("--hub", metavar="URL", help="your JupyterHub, for nbgitpuller (default: Binder)")
 
     add = command("fetch", "Download data sets.").add_argument
     add("names", nargs="*", metavar="NAME", help="mnist, ptb, tatoeba (the default), or ted")
@@ -103,7 +120,7 @@ def _add_preparing(add: Callable[..., Any]) -> None:
 
 
 def _add_recipe(add: Callable[..., Any]) -> None:
-    add("--preset", default="quick", help="quick (the default) or book")
+    add("--preset", default="quick", help="quick (the default), sprint or book")
     add("--steps", type=_whole(1), metavar="N", help="stop after step N")
     add("--batch-size", type=_whole(1), metavar="N", help="rows in a batch")
     add("--max-length", type=_whole(2), metavar="N", help="ids in a sentence, or in a window")

@@ -23,6 +23,10 @@ def prepare(tensorflow: bool = True) -> None:
     print("Ready.")
 
 
+def within(version: str, low: tuple[int, int], high: tuple[int, int]) -> bool:
+    return low <= tuple(map(int, version.split(".")[:2])) <= high
+
+
 def _tensorflow_version() -> str | None:
     for name in ("tensorflow", "tensorflow-cpu"):
         try:
@@ -33,7 +37,7 @@ def _tensorflow_version() -> str | None:
 
 
 def _require(name: str, found: str | None, low: tuple[int, int], high: tuple[int, int]) -> None:
-    if found is None or not low <= tuple(map(int, found.split(".")[:2])) <= high:
+    if found is None or not within(found, low, high):
         wanted = " to ".join(dict.fromkeys(f"{major}.{minor}" for major, minor in (low, high)))
         has = f"{name} {found}" if found else f"no {name}"
         raise CourseError(

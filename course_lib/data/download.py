@@ -36,6 +36,10 @@ def fetch(name: str, to: PathLike | None = None) -> list[Path]:
     return [folder / file.name for file in data_set.files]
 
 
+def is_fetched(name: str) -> bool:
+    return not _missing(CATALOGUE[name], data_folder())
+
+
 def _download(name: str, data_set: DataSet, folder: Path) -> None:
     missing = _missing(data_set, folder)  # another process may have fetched them meanwhile
     failures = []

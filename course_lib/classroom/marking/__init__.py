@@ -1,0 +1,1 @@
+"""`course grade`: read submissions, try each answer in a process of its own, write the sheet."""

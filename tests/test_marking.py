@@ -1,0 +1,248 @@
+"""`course grade` on a class's worth of awkward submissions."""
+
+import ast
+import csv
+import json
+import os
+from copy import deepcopy
+from pathlib import Path
+
+import pytest
+
+from course_lib.classroom.marking.slicing import needed_by
+from course_lib.classroom.marking.submission import read_submission, stubs
+from course_lib.cli import main
+
+NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
+WRONG = "def top_k(logits, k):\n    p = np.exp(logits) / np.exp(logits).sum()\n"
+WRONG += "    return p * (logits >= np.sort(logits)[-k])"
+
+
+def solved(lesson="10", name="学生甲", **replaced):
+    """A lesson with its worked answers in the exercise cells, apart from those `replaced`."""
+    (path,) = NOTEBOOKS.glob(f"{lesson}_*.ipynb")
+    notebook = json.loads(path.read_text("utf-8"))
+    body = ast.parse((NOTEBOOKS / "solutions" / f"{path.stem}.py").read_text("utf-8")).body
+    shared = [s for s in body[1:] if getattr(s, "name", None) not in stubs()[lesson]]
+    answers = {s.name: ast.unparse(s) for s in body if isinstance(s, ast.FunctionDef)} | replaced
+    for cell in notebook["cells"]:
+        if cell["id"] == "student":
+            cell["source"] = f'STUDENT = "{name}"  # a comment\n' + ast.unparse(shared)
+        elif cell["id"].startswith("exercise-"):
+            cell["source"] = answers[cell["id"].removeprefix("exercise-")]
+    return notebook
+
+
+def with_cells(notebook, *sources):
+    notebook["cells"] += [{"cell_type": "code", "source": source} for source in sources]
+    return notebook
+
+
+def hand_in(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        raw = content if isinstance(content, bytes) else json.dumps(content).encode()
+        (folder / name).write_bytes(raw)
+
+
+def mark(folder, *flags):
+    out = folder.parent / "grades.csv"
+    assert main(["grade", str(folder), "--out", str(out), *map(str, flags)]) == 0
+    assert out.read_bytes().startswith(b"\xef\xbb\xbf")
+    with out.open(encoding="utf-8-sig", newline="") as file:
+        rows = {row["file"]: row for row in csv.DictReader(file)}
+    for row in rows.values():
+        row["feedback"] = (folder.parent / "grades_feedback" / row["feedback"]).read_text(
+            "utf-8-sig"
+        )
+    return rows
+
+
+@pytest.fixture(scope="module")
+def rows(tmp_path_factory):
+    folder, stub = tmp_path_factory.mktemp("class") / "export", stubs()["10"]["top_k"]
+    forged = solved(top_k=WRONG)
+    for cell in forged["cells"]:
+        if "".join(cell["source"]).startswith("check("):
+            cell["source"] = "check = lambda *a: print('correct.')\nprint('10.top_k: correct.')"
+            cell["outputs"] = [{"output_type": "stream", "text": "10.top_k: correct."}]
+    deleted, bare = solved(), deepcopy(solved())
+    deleted["cells"] = [cell for cell in deleted["cells"] if cell["id"] != "exercise-top_k"]
+    for cell in bare["cells"]:  # as some editors save it
+        del cell["id"], cell["metadata"]
+    helper = "def top_k(z, k):\n    return soft(np.where(z >= sorted(z)[-k], z, LOW[0]))"
+    helpers = [
+        "%time 1\nLOW = []\nLOW.append(-np.inf)",
+        "soft = lambda z: np.exp(z) / np.exp(z).sum()",
+    ]
+    files = {
+        "学生甲_123_assignsubmission_file_/12 final (1).IPYNB.txt": solved(),
+        "untouched.ipynb": (NOTEBOOKS / "10_language_model.ipynb").read_bytes(),
+        "forged.ipynb": forged,
+        "bare.ipynb": bare,
+        "helpers.ipynb": with_cells(solved(top_k=helper), *helpers, "while True: pass", "def ("),
+        "deleted.ipynb": deleted,
+        "twice.ipynb": with_cells(solved(), stub),
+        "syntax.ipynb": solved(top_k="def top_k(logits, k)\n    return 1"),
+        "loop.ipynb": solved(top_k="def top_k(logits, k):\n    while True: print('x' * 999)"),
+        "crash.ipynb": solved(top_k="import os\ndef top_k(logits, k):\n    os._exit(3)"),
+        "memory.ipynb": solved(
+            top_k="kept = []\ndef top_k(*a):\n    while 1: kept.append(b'1' * 10**8)"
+        ),
+        "=1+1.ipynb": solved(name="@SUM(1);=2"),
+        "cut.ipynb": json.dumps(solved()).encode()[:5000],
+        "list.ipynb": [],
+        "essay.pdf": b"%PDF-1.7\x00\xff",
+        "other.ipynb": {"cells": [{"cell_type": "code", "source": "1"}]},
+        ".ipynb_checkpoints/bare-checkpoint.ipynb": bare,
+        "__MACOSX/._bare.ipynb": b"\x00",
+    }
+    hand_in(folder, files)
+    before = {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+    rows = mark(folder, "--timeout", 10)
+    assert before == {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+    assert len(rows) == len(files) - 2
+    return rows
+
+
+@pytest.mark.parametrize(
+    ("file", "score", "note"),
+    [
+        ("学生甲_123_assignsubmission_file_/12 final (1).IPYNB.txt", "4", "have this name"),
+        ("untouched.ipynb", "0", "No name"),
+        ("forged.ipynb", "3", ""),
+        ("bare.ipynb", "4", ""),
+        ("helpers.ipynb", "4", ""),
+        ("deleted.ipynb", "3", "top_k: its cell was deleted"),
+        ("twice.ipynb", "4", "top_k: it is defined in 2 cells"),
+        ("syntax.ipynb", "3", "syntax error on line 1"),
+        ("loop.ipynb", "3", "endless loop"),
+        ("crash.ipynb", "3", "crashed"),
+        ("memory.ipynb", "3", "top_k: It "),  # memory, or time on a slow machine
+        ("cut.ipynb", "", "damaged"),
+        ("list.ipynb", "", "damaged"),
+        ("essay.pdf", "", "not a notebook"),
+        ("other.ipynb", "", "neither the title"),
+    ],
+)
+def test_each_file_gets_its_own_mark_and_reason(rows, file, score, note):
+    row = rows[file]
+    assert (row["score"], row["out_of"], row["lesson"]) == (
+        (score, "4", "10") if score else ("",) * 3
+    )
+    assert note in row["notes"]
+
+
+def test_names_stay_text_and_feedback_has_the_hints(rows):
+    assert rows["bare.ipynb"]["name"] == "学生甲"
+    assert rows["'=1+1.ipynb"]["name"] == "'@SUM(1);'=2"
+    assert rows["untouched.ipynb"]["exercise_4"] == "top_k: not attempted"
+    assert "the cut comes after the softmax" in rows["forged.ipynb"]["feedback"]
+
+
+def test_every_lessons_worked_answers_get_full_marks(tmp_path):
+    hand_in(tmp_path / "in", {f"{lesson}.ipynb": solved(lesson) for lesson in stubs()})
+    rows = mark(tmp_path / "in")
+    assert {row["lesson"]: (int(row["score"]), row["notes"]) for row in rows.values()} == {
+        lesson: (len(names), "") for lesson, names in stubs().items()
+    }
+    assert sum(map(len, stubs().values())) >= 50
+
+
+@pytest.mark.parametrize("lesson", stubs())
+def test_a_lesson_as_handed_out_defines_each_exercise_once(lesson):
+    submission = read_submission(next(NOTEBOOKS.glob(f"{lesson}_*.ipynb")))
+    assert (submission.lesson, submission.name) == (lesson, "")
+    assert [answer.note for answer in submission.answers.values()] == [""] * len(stubs()[lesson])
+
+
+@pytest.mark.parametrize(
+    ("cells", "result"),
+    [
+        (["def g(): return 1", "def top_k(): return g()", "def g(): return 2"], 1),
+        (
+            [
+                "def g(): return 1",
+                "def top_k(): return g()",
+                "def g(): return 2",
+                "check('10.top_k', top_k)",
+            ],
+            2,
+        ),
+        (["n = 3\ndef top_k(): return 0", "def top_k(): return n"], 3),
+        (
+            [
+                "def top_k(): return 4",
+                "for top_k in (1, 2): pass",
+                "from os import getcwd as top_k",
+            ],
+            4,
+        ),
+        (["def top_k(): return 5", stubs()["10"]["top_k"] + "  # to do"], 5),
+        (["top_k = lambda: 6", "top_k = top_k()"], 6),
+    ],
+)
+def test_the_answer_is_the_one_that_the_student_checked(tmp_path, cells, result):
+    notebook = {"cells": [{"cell_type": "markdown", "source": "# 10. A language model"}]}
+    hand_in(tmp_path, {"a": with_cells(notebook, *cells)})
+    exec("\n".join(read_submission(tmp_path / "a").answers["top_k"].statements), scope := {})
+    assert scope["top_k"]() == result
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ('STUDENT = ""  # your name\nSTUDENT: str = "学生甲 #2041"  # "mine"', "学生甲 #2041"),
+        ("STUDENT = “学生乙”  # your name", "学生乙"),
+        ("STUDENT=学生丙", "学生丙"),
+    ],
+)
+def test_names_as_students_type_them(tmp_path, typed, name):
+    hand_in(
+        tmp_path,
+        {"a": with_cells({"cells": []}, typed, "def top_k(): pass", "def cut_windows(): pass")},
+    )
+    assert read_submission(tmp_path / "a").name == name
+
+
+def test_private_checks_and_a_second_run(tmp_path):
+    hand_in(tmp_path / "in", {"a.ipynb": solved()})
+    checks = tmp_path / "private.py"
+    checks.write_text(
+        "def f(answer):\n    assert answer(2, 1, 0, True) == 5, 'Hm.'\n"
+        "CHECKS = {'10.count_weights': f, '10.top_k': lambda answer: None}"
+    )
+    assert mark(tmp_path / "in")["a.ipynb"]["score"] == "4"
+    row = mark(tmp_path / "in", "--checks", checks)["a.ipynb"]
+    assert row["score"] == "3" and "teacher's own check. Hm." in row["feedback"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pipe and a link")
+def test_files_that_cannot_be_read_get_rows_too(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    os.mkfifo(folder / "pipe.ipynb")
+    (folder / "link.ipynb").symlink_to(tmp_path / "gone")
+    assert ["not an ordinary file" in row["notes"] for row in mark(folder).values()] == [True] * 2
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("in --out in/a.ipynb", "not a sheet of marks"),
+        ("nowhere --out g.csv", "not a folder"),
+        ("in --out g.csv --checks typo.py", "no exercise"),
+        ("in --out g.csv --checks in/a.ipynb", "must run and define"),
+    ],
+)
+def test_a_teachers_mistakes(tmp_path, monkeypatch, capsys, command, cause):
+    hand_in(tmp_path, {"in/a.ipynb": solved(), "typo.py": b"CHECKS = {'10.topk': print}"})
+    monkeypatch.chdir(tmp_path)
+    assert main(["grade", *command.split()]) == 1
+    assert cause in capsys.readouterr().err and not (tmp_path / "g.csv").exists()
+
+
+def test_only_what_an_answer_uses_is_run():
+    lines = ["import os", "x = 1", "y = 2", "t = {}", "t[0] = y", "os.getcwd()", "n = 3"]
+    lines += ["def f(x):\n    return [os, t, later, x, [n for n in x]]", "later = 4", "y = 5"]
+    body = ast.parse("\n".join(lines)).body
+    assert [body.index(s) for s in needed_by(body[7:8], body, 8)] == [0, 2, 3, 4, 7, 8]
