@@ -98,3 +98,14 @@ def test_saving_overwrites_neither_another_model_nor_other_files(folder):
     with pytest.raises(CourseError, match="holds other files, such as my 中 model"):
         make().save(folder.parent)
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_half_precision_rounds_the_weights_and_refuses_to_overflow(tmp_path):
+    model = make()
+    model.save(tmp_path, half=True)
+    model.network.bias.assign([7e4] * 6)
+    with pytest.raises(CourseError, match="too large for float16"):
+        model.save(tmp_path, half=True)
+    loaded = TextModel.load(tmp_path).network.get_weights()
+    for ours, wanted in zip(loaded, make().network.get_weights(), strict=True):
+        assert ours.dtype == "float32" and (ours == wanted.astype("float16")).all()

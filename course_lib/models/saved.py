@@ -42,10 +42,13 @@ class TextModel:
         if "target" in sizes and self.codecs["target"].vocabulary.tokens[:3] != (UNK, SOS, EOS):
             raise CourseError(f"A target vocabulary must begin {UNK}, {SOS}, {EOS}.")
 
-    def save(self, folder: PathLike) -> None:
-        """Write to a new or empty folder, or over an earlier save of this same model."""
+    def save(self, folder: PathLike, *, half: bool = False) -> None:
+        """Write to a new or empty folder, or over an earlier save of this same model.
+
+        With `half`, the weights are rounded to float16, which halves the file.
+        """
         self.save_settings(folder)
-        save_weights(self.network, Path(folder) / WEIGHTS)
+        save_weights(self.network, Path(folder) / WEIGHTS, half)
 
     def save_settings(self, folder: PathLike) -> None:
         """Everything but the weights. It never changes, so saving again replaces a single file."""

@@ -37,13 +37,19 @@ def named_weights(layer: Any, prefix: str = "") -> dict[str, Any]:
     }
 
 
-def save_weights(model: Any, path: PathLike) -> None:
+def save_weights(model: Any, path: PathLike, half: bool = False) -> None:
+    """With `half`, as float16. They are float32 again once loaded."""
     weights = named_weights(model)
     if {id(weight) for weight in weights.values()} != {id(weight) for weight in model.weights}:
         raise CourseError(
             "To be saved, each layer must be a public attribute, or in a list in one."
         )
-    save_variables(weights, path)
+    arrays = {name: weight.numpy() for name, weight in weights.items()}
+    if half:
+        if max(np.abs(array).max() for array in arrays.values()) > np.finfo(np.float16).max:
+            raise CourseError("A weight is too large for float16.")
+        arrays = {name: array.astype(np.float16) for name, array in arrays.items()}
+    _save(arrays, path, None)
 
 
 def load_weights(model: Any, path: PathLike) -> None:
@@ -59,7 +65,11 @@ def copy_weights(source: Any, target: Any) -> None:
 
 def save_variables(variables: Mapping[str, Any], path: PathLike, notes: Any = None) -> None:
     """Write Keras or TensorFlow variables, and any `notes` that JSON can hold."""
-    arrays = {name: np.asarray(variable.numpy(), order="C") for name, variable in variables.items()}
+    _save({name: variable.numpy() for name, variable in variables.items()}, path, notes)
+
+
+def _save(values: Mapping[str, Any], path: PathLike, notes: Any) -> None:
+    arrays = {name: np.asarray(value, order="C") for name, value in values.items()}
     text = json.dumps(notes)
     metadata = {"notes": text, "sha256": _checksum(arrays, text)}
     try:
