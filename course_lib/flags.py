@@ -120,7 +120,11 @@ def _add_preparing(add: Callable[..., Any]) -> None:
 
 
 def _add_recipe(add: Callable[..., Any]) -> None:
-    add("--preset", default="quick", help="quick (the default), sprint or book")
+    add(
+        "--preset",
+        default="quick",
+        help="quick (the default), sprint, book, or reference for translators",
+    )
     add("--steps", type=_whole(1), metavar="N", help="stop after step N")
     add("--batch-size", type=_whole(1), metavar="N", help="rows in a batch")
     add("--max-length", type=_whole(2), metavar="N", help="ids in a sentence, or in a window")

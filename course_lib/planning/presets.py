@@ -86,6 +86,18 @@ _SPRINT_SEQ2SEQ = replace(
     _QUICK_SEQ2SEQ, network={"width": 256}, steps=650, learning_rate=0.01, fall=0.7
 )
 
+_REFERENCE_SEQ2SEQ = replace(
+    _QUICK_SEQ2SEQ,
+    network={"width": 384, "encoder_width": 192, "embedding_dropout": 0.25, "output_dropout": 0.25},
+    length=50,
+    steps=9000,
+    learning_rate=0.004,
+    fall=0.8,
+    weight_decay=0.1,
+    validate_every=None,
+    checkpoint_every=200,
+)
+
 _BOOK_LM = Recipe(
     network={
         "width": 300,
@@ -134,6 +146,10 @@ PRESETS = {
         "lm": _SPRINT_LM,
         "seq2seq": _SPRINT_SEQ2SEQ,
         "attention": with_network(_SPRINT_SEQ2SEQ, attention="dot"),
+    },
+    "reference": {
+        "seq2seq": _REFERENCE_SEQ2SEQ,
+        "attention": with_network(_REFERENCE_SEQ2SEQ, attention="dot"),
     },
     "book": {
         "lm": _BOOK_LM,
