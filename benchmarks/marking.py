@@ -15,6 +15,7 @@ from pathlib import Path
 import nbformat
 
 from course_lib.classroom.marking.sheet import grade
+from course_lib.classroom.marking.submission import stubs
 from course_lib.files import bundled
 
 
@@ -22,6 +23,7 @@ def main() -> None:
     lessons = bundled("notebooks")
     solutions = ast.parse((lessons / "solutions" / "12_attention.py").read_text("utf-8")).body
     worked = {s.name: ast.unparse(s) for s in solutions if isinstance(s, ast.FunctionDef)}
+    helpers = [code for name, code in worked.items() if name not in stubs()["12"]]
     with tempfile.TemporaryDirectory() as folder:
         for number in range(80):
             answers = {} if number % 10 == 0 else dict(worked)
@@ -34,6 +36,7 @@ def main() -> None:
             notebook = nbformat.read(lessons / "12_attention.ipynb", as_version=4)
             for cell in notebook.cells:
                 cell.source = answers.get(cell.id.removeprefix("exercise-"), cell.source)
+            notebook.cells += map(nbformat.v4.new_code_cell, helpers)
             nbformat.write(notebook, Path(folder) / f"{number}.ipynb")
         start = time.perf_counter()
         rows = grade(Path(folder), Path(folder) / "grades.csv")
