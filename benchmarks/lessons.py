@@ -15,7 +15,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from course_lib.files import bundled, write_atomically
+from course_lib.files import lessons, write_atomically
 
 
 def run(path: Path, save: bool) -> str:
@@ -35,7 +35,7 @@ def main() -> None:
     parser.add_argument("notebooks", nargs="*", type=Path)
     parser.add_argument("--save", action="store_true")
     args = parser.parse_args()
-    for path in args.notebooks or sorted(bundled("notebooks").glob("[0-9]*.ipynb")):
+    for path in args.notebooks or lessons():
         with ProcessPoolExecutor(1) as process:  # a process keeps one peak for all its children
             print(process.submit(run, path, args.save).result(), flush=True)
 

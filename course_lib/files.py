@@ -22,6 +22,11 @@ def bundled(name: str) -> Path:
     return (_PACKAGE.parent if _IN_CHECKOUT else _PACKAGE / "bundled") / name
 
 
+def lessons() -> list[Path]:
+    """The notebooks as they ship, in order."""
+    return sorted(bundled("notebooks").glob("[0-9]*.ipynb"))
+
+
 def data_folder() -> Path:
     """`COURSE_DATA`, else `data/` in a checkout, else the user's cache folder."""
     if chosen := os.environ.get("COURSE_DATA"):

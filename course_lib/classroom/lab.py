@@ -10,7 +10,7 @@ from pathlib import Path
 import nbformat
 
 from course_lib.errors import CourseError
-from course_lib.files import PathLike, bundled, write_atomically
+from course_lib.files import PathLike, lessons, write_atomically
 from course_lib.progress import note
 
 
@@ -20,7 +20,7 @@ def copy_lessons(folder: Path) -> list[Path]:
         raise CourseError(f"{folder} is a file, not a folder.")
     folder.mkdir(parents=True, exist_ok=True)
     copied = []
-    for lesson in sorted(bundled("notebooks").glob("[0-9]*.ipynb")):
+    for lesson in lessons():
         if os.path.lexists(copy := folder / lesson.name):
             continue
         notebook = nbformat.read(lesson, as_version=4)

@@ -4,7 +4,7 @@ import re
 from urllib.parse import quote, urlencode, urlsplit
 
 from course_lib.errors import CourseError
-from course_lib.files import bundled
+from course_lib.files import lessons
 
 _BINDER = "https://mybinder.org/v2"
 
@@ -25,7 +25,7 @@ def lesson_links(repository: str, ref: str, hub: str | None = None) -> dict[str,
     provider = {"github.com": f"gh/{quote(path)}", "gitlab.com": f"gl/{quote(path, safe='')}"}
     binder = f"{_BINDER}/{provider.get(host, 'git/' + quote(url, safe=''))}/{quote(ref, safe='')}"
     links = {}
-    for lesson in sorted(bundled("notebooks").glob("[0-9]*.ipynb")):
+    for lesson in lessons():
         pulled = f"lab/tree/{path.split('/')[-1]}/notebooks/{lesson.name}"
         pull = "git-pull?" + urlencode({"repo": url, "branch": ref, "urlpath": pulled})
         links[lesson.stem] = {

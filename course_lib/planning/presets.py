@@ -1,6 +1,7 @@
 """Named architectures and recipes.
 
-`quick` is the lessons'. `sprint` gives a usable model soonest, and `book` is the original's.
+`quick` is the lessons'. `sprint` gives a usable model soonest, `reference` trains for about an
+hour, and `book` is the original's.
 """
 
 from dataclasses import dataclass, field, replace

@@ -119,11 +119,10 @@ def _mark(folder: Path, checks: Path | None, seconds: float, path: Path) -> Row:
 
 
 def _feedback(row: Row) -> str:
-    lines = [
-        row.name or row.file,
-        *[f"Lesson {row.lesson}: {row.score} of {len(row.marks)}"] * bool(row.marks),
-        "",
-    ]
+    lines = [row.name or row.file]
+    if row.marks:
+        lines.append(f"Lesson {row.lesson}: {row.score} of {len(row.marks)}")
+    lines.append("")
     for number, (name, mark) in enumerate(row.marks.items(), 1):
         lines.append(f"Exercise {number}, {name}: {mark.status}. {mark.hint}".strip())
     return "\n".join([*lines, "", *row.notes]).strip() + "\n"

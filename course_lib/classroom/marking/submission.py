@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from course_lib.classroom.marking.slicing import bound, needed_by
 from course_lib.data import read_lines
 from course_lib.errors import CourseError
-from course_lib.files import bundled
+from course_lib.files import lessons
 
 _LARGEST = 100_000_000  # bytes
 
@@ -48,7 +48,7 @@ def stubs() -> dict[str, dict[str, str]]:
             for cell in _read_cells(path)
             if cell.id.startswith("exercise-")
         }
-        for path in sorted(bundled("notebooks").glob("[0-9]*.ipynb"))
+        for path in lessons()
     }
 
 
@@ -95,8 +95,8 @@ def _parse(source: str) -> list[ast.stmt] | str:
 
 
 def _defines(cell: Cell, name: str) -> bool:
-    pattern = rf"^\s*def {name}\b" if cell.is_code else r"(?!)"
-    return cell.id == f"exercise-{name}" or bool(re.search(pattern, cell.source, re.MULTILINE))
+    written = cell.is_code and re.search(rf"^\s*def {name}\b", cell.source, re.MULTILINE)
+    return cell.id == f"exercise-{name}" or bool(written)
 
 
 def _lesson(cells: list[Cell]) -> str:
