@@ -5,6 +5,7 @@ import hashlib
 import io
 import os
 import re
+import threading
 import unicodedata
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +20,7 @@ from course_lib.files import write_atomically
 from course_lib.progress import progress_bar
 
 _ANSWERS = re.compile(r"""classroom\.checks|import.*\bchecks\b|["'/\\]solutions["'/\\]""")
+_READING = threading.Lock()  # parsing swaps the warning filters, which all threads share
 _MOST = 5  # exercises in a lesson
 _COLUMNS = ["file", "name", "lesson", "score", "out_of", "notes", "feedback"]
 _COLUMNS += [f"exercise_{number + 1}" for number in range(_MOST)]
@@ -97,7 +99,8 @@ def _files(folder: Path, skip: list[Path]) -> list[Path]:
 def _mark(folder: Path, checks: Path | None, seconds: float, path: Path) -> Row:
     row = Row(path.relative_to(folder).as_posix())
     try:
-        submission = read_submission(path)
+        with _READING:
+            submission = read_submission(path)
     except (CourseError, OSError, RecursionError) as error:
         row.notes.append(f"Not marked. {error}")
         return row
