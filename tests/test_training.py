@@ -36,7 +36,7 @@ RECIPES = {
         word_dropout=0.2,
         weight_dropout=0.3,
     ),
-    "dot": TRANSLATOR,
+    "dot": with_network(TRANSLATOR, word_dropout=0.1, weight_dropout=0.2),
     "additive": with_network(TRANSLATOR, attention="additive", input_feeding=True),
 }
 

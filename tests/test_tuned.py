@@ -75,6 +75,25 @@ def test_a_dropped_recurrent_weight_is_unused_for_the_whole_window(monkeypatch, 
     assert_same([features], [model(ids, model.zero_state(2))[0]])
 
 
+@pytest.mark.parametrize("gpu", [False, True])
+def test_a_translator_drops_weights_in_all_three_lstms_and_whole_words_on_both_sides(
+    monkeypatch, gpu
+):
+    monkeypatch.setattr(layers, "_on_gpu", lambda: gpu)
+    keras.utils.set_random_seed(0)
+    rates = {"weight_dropout": 0.5, "word_dropout": 0.5}
+    model = scrambled(Translator(TranslatorConfig(43, 43, width=12, encoder_width=6, **rates)))
+    kernels = [weight for weight in model.weights if weight.name == "recurrent_kernel"]
+    tables = [model.source_embedding.embeddings, model.target_embedding.embeddings]
+    ids, mask = pad(np.arange(3, 43).reshape(4, 10))  # each word once
+    with tf.GradientTape() as tape:
+        total = tf.reduce_sum(model.features(ids, mask, ids, training=True))
+    used = [tf.convert_to_tensor(g).numpy() != 0 for g in tape.gradient(total, kernels + tables)]
+    assert len(kernels) == 3 and all(0.3 < kept.mean() < 0.7 for kept in used[:3])
+    for rows in used[3:]:
+        assert set(rows.mean(1)) == {0, 1} and 0.2 < rows.mean() < 0.7
+
+
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_translator_on_padded_sentences(monkeypatch, variant):
     options = {"width": 6, "encoder_width": 3, **VARIANTS[variant]}

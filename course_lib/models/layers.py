@@ -37,10 +37,10 @@ class Dropout(keras.layers.Dropout):
 @contextmanager
 def weights_dropped(layer: Any, dropout: Any, training: bool) -> Iterator[None]:
     """Within this block, an LSTM's recurrent matrix has one dropout mask for all positions."""
-    kernel = layer.cell.recurrent_kernel
     if training and dropout.rate:
-        dropped = dropout(tf.convert_to_tensor(kernel), training=True)
-        with keras.StatelessScope([(kernel, dropped)]):
+        kernels = [weight for weight in layer.weights if weight.name == "recurrent_kernel"]
+        dropped = [(k, dropout(tf.convert_to_tensor(k), training=True)) for k in kernels]
+        with keras.StatelessScope(dropped):
             yield
     else:
         yield

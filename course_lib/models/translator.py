@@ -16,6 +16,7 @@ from course_lib.models.layers import (
     project,
     run_encoder,
     run_lstm,
+    weights_dropped,
     zero_state,
 )
 
@@ -29,7 +30,9 @@ class TranslatorConfig:
     `encoder_width` is per direction. With `hand_over`, each encoder layer's final state starts the
     matching decoder layer; without it the decoder starts from zeros. With `normalise`, the
     features are layer-normalised, and so is the memory, after its embeddings are added back.
-    `init_range` draws every matrix uniformly from +- that value; None leaves it to Keras.
+    `word_dropout` zeroes the embeddings at that share of the positions, on both sides, and
+    `weight_dropout` entries of the recurrent matrices. `init_range` draws every matrix uniformly
+    from +- that value; None leaves it to Keras.
     """
 
     source_size: int
@@ -45,6 +48,8 @@ class TranslatorConfig:
     normalise: bool = True
     embedding_dropout: float = 0.0
     output_dropout: float = 0.0
+    word_dropout: float = 0.0
+    weight_dropout: float = 0.0
     init_range: float | None = None
 
     def __post_init__(self) -> None:
@@ -102,6 +107,8 @@ class Translator(keras.Model):
         self.bias = self.add_weight(shape=[config.target_size], initializer="zeros")
         self.embedding_dropout = Dropout(config.embedding_dropout)
         self.output_dropout = Dropout(config.output_dropout)
+        self.word_dropout = Dropout(config.word_dropout, (None, None, 1))
+        self.weight_dropout = keras.layers.Dropout(config.weight_dropout)
         self.built = True
 
     def encode(
@@ -109,10 +116,11 @@ class Translator(keras.Model):
     ) -> tuple[Memory, DecoderState]:
         """Read ids [batch, source] with their float mask; give what the decoder starts with."""
         config = self.config
-        x = embedded = self.embedding_dropout(self.source_embedding(source), training=training)
+        x = embedded = self._embed(self.source_embedding, source, training)
         finals = []
         for layer in self.encoder:
-            x, final = run_encoder(layer, x, mask)
+            with weights_dropped(layer, self.weight_dropout, training):
+                x, final = run_encoder(layer, x, mask)
             finals.append(final)
         if config.normalise and config.attention:
             x = self.memory_norm(x + embedded)
@@ -129,7 +137,7 @@ class Translator(keras.Model):
         With input feeding, time must be 1. Returns features [batch, time, width], the next state,
         and attention weights [batch, time, source] if the model has any.
         """
-        embedded = self.embedding_dropout(self.target_embedding(previous), training=training)
+        embedded = self._embed(self.target_embedding, previous, training)
         return self._step(embedded, state, memory, training)
 
     def call(
@@ -144,7 +152,7 @@ class Translator(keras.Model):
         """What `call` turns into logits, [batch, time, width]."""
         memory, state = self.encode(source, source_mask, training)
         previous = tf.pad(target[:, :-1], [[0, 0], [1, 0]], constant_values=SOS_ID)
-        embedded = self.embedding_dropout(self.target_embedding(previous), training=training)
+        embedded = self._embed(self.target_embedding, previous, training)
         if not self.config.input_feeding:
             return self._step(embedded, state, memory, training)[0]
         states = tf.scan(
@@ -158,6 +166,10 @@ class Translator(keras.Model):
     def logits(self, features: tf.Tensor) -> tf.Tensor:
         return project(features, self.target_embedding.embeddings, self.bias)
 
+    def _embed(self, table: keras.Layer, ids: tf.Tensor, training: bool) -> tf.Tensor:
+        x = self.embedding_dropout(table(ids), training=training)
+        return self.word_dropout(x, training=training)
+
     def _step(
         self, embedded: tf.Tensor, state: DecoderState, memory: Memory, training: bool
     ) -> tuple[tf.Tensor, DecoderState, tf.Tensor | None]:
@@ -165,7 +177,8 @@ class Translator(keras.Model):
         x = tf.concat([embedded, state.feed[:, None]], -1) if config.input_feeding else embedded
         lstms, weights = [], None
         for layer, layer_state in zip(self.decoder, state.lstms, strict=True):
-            x, layer_state = run_lstm(layer, x, layer_state, training)
+            with weights_dropped(layer, self.weight_dropout, training):
+                x, layer_state = run_lstm(layer, x, layer_state, training)
             lstms.append(layer_state)
         if config.attention:
             context, weights = self.attention.attend(x, memory)
