@@ -28,6 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _COMMANDS[args.command](args) or 0
     except CourseError as error:
         note(str(error))
+    except ModuleNotFoundError as error:
+        note(f"The package {error.name} is missing; install the course again, in a new .venv.")
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:

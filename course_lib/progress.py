@@ -3,16 +3,17 @@
 import sys
 from typing import Any
 
-from tqdm import tqdm
-
 
 def note(message: str) -> None:
     """Tell the user something, away from a command's results and clear of any bar."""
-    tqdm.write(message, file=sys.stderr)
+    write = sys.modules["tqdm"].tqdm.write if sys.modules.get("tqdm") else print
+    write(message, file=sys.stderr)
 
 
-def progress_bar(description: str, **options: Any) -> tqdm:
+def progress_bar(description: str, **options: Any) -> Any:
     """A bar that disappears when it closes. `options` go to tqdm."""
+    from tqdm import tqdm  # not above, so that `note` can report a broken install
+
     if "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel"):
         options.update(file=_NotebookLine(), mininterval=1, ncols=90)
     elif not sys.stderr.isatty():

@@ -216,6 +216,13 @@ def test_a_fetched_folder_serves_as_a_mirror(serve, folder, tmp_path, monkeypatc
     assert stored(folder) == {"labels": L1} and len(web.paths) == 1
 
 
+def test_a_tilde_is_the_home_folder(serve, tmp_path, monkeypatch):
+    offer(serve(reply()))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    assert fetch("tiny", to="~/mirror") == [tmp_path / "mirror" / "labels"]
+
+
 def test_course_sources_limits_and_orders(serve, monkeypatch):
     offer(web := serve(reply()))
     monkeypatch.setenv("COURSE_SOURCES", "mirror,index")

@@ -94,6 +94,11 @@ def test_a_fault_is_named_by_inspect(table, capsys, warning):
     assert re.search(f"Warning: .*{warning}", capsys.readouterr().out)
 
 
+def test_a_text_that_cannot_fill_a_batch_is_named(table, capsys):
+    main(["inspect", str(table(numbers(100))), "--model", "lm"])
+    assert "The text is too small: a batch is 1,280 tokens" in capsys.readouterr().out
+
+
 def test_terminal_codes_in_a_corpus_are_shown_and_not_obeyed(table):
     assert "\x1b" not in str(inspect(Corpus.from_files(table([("a\x1b[2J.", "b.")]))))
 

@@ -90,3 +90,11 @@ def test_what_would_make_a_dead_or_leaky_link_is_refused(repository, ref):
     with pytest.raises(CourseError) as refusal:
         lesson_links(repository, ref)
     assert "secret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("package", ["numpy", "requests"])
+def test_the_doctor_names_a_package_without_which_it_cannot_start(python, package):
+    script = f"import sys; sys.modules[{package!r}] = None; from course_lib.cli import main"
+    result = python("-c", f"{script}; sys.exit(main())", "doctor")
+    assert result.returncode == 1 and "Traceback" not in result.stderr
+    assert package in result.stdout + result.stderr

@@ -66,11 +66,11 @@ def heatmap(
         ax.figure.colorbar(image, ax=ax, label=scale)
 
 
-def learning_curves(histories: dict[str, "History"], smooth: int = 25) -> None:
-    """Training loss as a running mean over `smooth` steps, beside validation perplexity."""
+def learning_curves(histories: dict[str, "History"]) -> None:
+    """Training loss as a running mean over 25 steps, beside validation perplexity."""
     _, (left, right) = plt.subplots(1, 2, figsize=(8.5, 3.2), sharex=True)
     for (name, history), line in zip(histories.items(), ["-", "--", ":", "-."], strict=False):
-        span = min(smooth, len(history.losses))
+        span = min(25, len(history.losses))
         means = np.convolve(history.losses, np.ones(span) / span, "valid")
         left.plot(span + np.arange(len(means)), means, line, label=name)
         right.plot(history.validated_at, history.perplexities, line, marker="o", label=name)

@@ -1,8 +1,7 @@
 """Downloads, IDX and text files, tokens and ids. Nothing here loads TensorFlow."""
 
-from course_lib.data.builtin import load_ptb, load_tatoeba
 from course_lib.data.convert import convert_idx, convert_mnist
-from course_lib.data.corpus import Corpus
+from course_lib.data.corpus import Corpus, load_ptb, load_tatoeba
 from course_lib.data.download import fetch
 from course_lib.data.idx import IdxFile
 from course_lib.data.parallel import group_references, read_pairs

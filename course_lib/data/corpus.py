@@ -6,17 +6,30 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from course_lib.data.builtin import load_ptb, load_tatoeba
+from course_lib.data.download import fetch
 from course_lib.data.examples import Files, as_paths, read_examples
 from course_lib.data.parallel import Text
 from course_lib.data.scripts import is_unspaced
-from course_lib.data.split import Splits, split_lines, split_pairs
+from course_lib.data.split import Pair, Splits, split_lines, split_pairs
+from course_lib.data.textfile import read_lines
 from course_lib.data.tokeniser import Tokeniser, to_simplified
 from course_lib.data.vocabulary import EOS, SOS, UNK, Vocabulary
 from course_lib.errors import CourseError
 from course_lib.files import PathLike
 
 OWN_FILES = "files"
+
+
+def load_ptb() -> Splits[list[str]]:
+    """The Penn Treebank's sentences, with tokens already separated by spaces."""
+    return Splits(*(read_lines(path) for path in fetch("ptb")))
+
+
+def load_tatoeba() -> Splits[list[Pair]]:
+    """(English, Simplified Chinese) pairs. No two splits share a sentence on either side."""
+    (path,) = fetch("tatoeba")
+    rows = (line.split("\t") for line in read_lines(path))
+    return split_pairs([(english, to_simplified(chinese)) for _, chinese, _, english in rows])
 
 
 @dataclass(frozen=True)

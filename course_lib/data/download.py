@@ -26,7 +26,7 @@ def fetch(name: str, to: PathLike | None = None) -> list[Path]:
     if name not in CATALOGUE:
         raise CourseError(f"There is no data set {name!r}; choose from {', '.join(CATALOGUE)}.")
     data_set = CATALOGUE[name]
-    folder = data_folder() if to is None else Path(to)
+    folder = data_folder() if to is None else Path(to).expanduser()
     if _missing(data_set, folder):
         try:
             with exclusive(folder):

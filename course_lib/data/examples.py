@@ -61,7 +61,7 @@ def read_examples(
 def _read_plain(paths: Sequence[PathLike], encoding: str | None = None, **others: Any) -> Text:
     if len(paths) != 1:
         raise CourseError(f"A language model reads one text file, not {len(paths)}.")
-    if flags := [name for name, value in others.items() if value]:
+    if flags := [name for name, value in others.items() if value or name == "header"]:
         raise CourseError(f"--{flags[0].replace('_', '-')} is for pairs, not a language model.")
     numbered = {n: line for n, line in enumerate(read_lines(paths[0], encoding), 1) if line.strip()}
     if not numbered:

@@ -122,6 +122,11 @@ def describe(corpus: Corpus, recipe: Recipe, ids: Encoded, steps: int | None) ->
                 f"{too_long / lengths.shape[1]:.0%} of the training pairs are over {ids.length} "
                 "ids long, and are left out; --max-length raises the limit."
             )
+        if not epoch:
+            warnings.append(
+                f"The text is too small: a batch is {tokens[0]:,} tokens, and training has only "
+                f"{kept.sum():,}; add more, or lower --batch-size."
+            )
         if steps == recipe.steps and steps < epoch:
             warnings.append(
                 f"The run ends before it has seen all the text; an epoch is --steps {epoch}."

@@ -78,8 +78,8 @@ def evaluate(
         if cache:
             raise CourseError("The cache is for language models, and this is a translator.")
         return _score_translators([model, *filter(None, [against])], rows, beam, alpha)
-    if beam != 1 or against:
-        what = "A paired test" if against else "A beam"
+    if beam != 1 or alpha != 1 or against:
+        what = "A paired test" if against else "A beam search"
         raise CourseError(f"{what} is for translators; a language model is scored without one.")
     ids = model.codecs["text"].stream(rows)
     scores = {"parameters": network.count_params(), "perplexity": stream_perplexity(network, ids)()}

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from course_lib.backend import keras, tf
 from course_lib.data import Corpus
@@ -35,16 +34,15 @@ def train(
     seed: int = 0,
     device: str = "auto",
     report: Callable[[str], None] = note,
-    strategy: Any = None,
 ) -> TextModel:
     """Train in the folder `out`, or carry on there, and return the best model so far.
 
     `steps` is where to stop. Stopping early leaves the recipe's schedule as it is, so that the run
     can be finished later; going past its end stretches it. `device` is where batches are gathered,
     as in `open_device`. `report` gets the notes, the warnings and the validation scores.
-    `strategy` is from `tf.distribute`; by default it follows `TF_CONFIG` and the number of GPUs.
+    The work is shared out as `TF_CONFIG` and the number of GPUs direct.
     """
-    team = Team(strategy) if strategy else usual_team()
+    team = usual_team()
     out, device = Path(out), shared_device(device)
     if too_small := corpus.too_small():
         raise CourseError(too_small)
