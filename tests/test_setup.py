@@ -170,4 +170,5 @@ def test_glosses():
         ("I go.", "我走。"),
         ("Like it.", "喜欢"),
     ]
-    assert Glosser(pairs)("我喜欢茶。猫") == "我(i) 喜欢(like) 茶(tea) 。猫"
+    assert Glosser(pairs * 9)("我喜欢茶。猫") == "我(i) 喜欢(like) 茶(tea) 。猫"
+    assert Glosser(pairs)("我喜欢茶。") == "我喜欢茶。"  # too little evidence
