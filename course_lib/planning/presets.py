@@ -87,11 +87,35 @@ _SPRINT_SEQ2SEQ = replace(
     _QUICK_SEQ2SEQ, network={"width": 256}, steps=650, learning_rate=0.01, fall=0.7
 )
 
+_REFERENCE_LM = replace(
+    _QUICK_LM,
+    network={
+        "width": 400,
+        "embedding_dropout": 0.35,
+        "output_dropout": 0.35,
+        "locked_dropout": True,
+        "word_dropout": 0.05,
+        "weight_dropout": 0.25,
+    },
+    steps=21_780,  # 30 epochs of PTB
+    learning_rate=0.004,
+    fall=0.8,
+    sampled=1000,
+    sampled_until=21_054,
+    validate_every=None,
+)
 _REFERENCE_SEQ2SEQ = replace(
     _QUICK_SEQ2SEQ,
-    network={"width": 384, "encoder_width": 192, "embedding_dropout": 0.25, "output_dropout": 0.25},
+    network={
+        "width": 384,
+        "encoder_width": 192,
+        "embedding_dropout": 0.3,
+        "output_dropout": 0.35,
+        "word_dropout": 0.1,
+        "weight_dropout": 0.2,
+    },
     length=50,
-    steps=9000,
+    steps=12_000,
     learning_rate=0.004,
     fall=0.8,
     weight_decay=0.1,
@@ -149,6 +173,7 @@ PRESETS = {
         "attention": with_network(_SPRINT_SEQ2SEQ, attention="dot"),
     },
     "reference": {
+        "lm": _REFERENCE_LM,
         "seq2seq": _REFERENCE_SEQ2SEQ,
         "attention": with_network(_REFERENCE_SEQ2SEQ, attention="dot"),
     },
