@@ -136,13 +136,18 @@ def _train(args: argparse.Namespace) -> None:
     note(f"The best model is in {args.out}.")
 
 
+def _load(name: str) -> tuple[Any, Any]:
+    from course_lib.models.saved import TextModel, find_model
+
+    return TextModel.load(folder := find_model(name)), folder
+
+
 def _evaluate(args: argparse.Namespace) -> None:
-    from course_lib.models import TextModel
     from course_lib.training.evaluation import evaluate
     from course_lib.training.held_out import read_test_files, saved_test_set, trained_alike
 
-    options, model = _given(args, READING), TextModel.load(args.model)
-    other = TextModel.load(args.against) if args.against else None
+    options, (model, folder) = _given(args, READING), _load(args.model)
+    other = _load(args.against)[0] if args.against else None
     if other and not args.data and not trained_alike(model, other):
         raise CourseError(
             "The two models were trained on different data, so one may have seen the other's "
@@ -151,7 +156,7 @@ def _evaluate(args: argparse.Namespace) -> None:
     if args.data:
         examples = read_test_files(model, args.data, **options)
     else:
-        examples = saved_test_set(model, args.model)
+        examples = saved_test_set(model, folder)
     scores = evaluate(
         model, examples, beam=args.beam, alpha=args.alpha, against=other, cache=args.cache
     )
@@ -172,9 +177,9 @@ def _score_lines(scores: dict[str, Any], other: str | None) -> Iterator[str]:
 
 
 def _generate(args: argparse.Namespace) -> None:
-    from course_lib.models import TextModel, generate
+    from course_lib.models import generate
 
-    model = TextModel.load(args.model)
+    model, _ = _load(args.model)
     text = generate(
         model,
         args.prompt,
@@ -189,11 +194,11 @@ def _generate(args: argparse.Namespace) -> None:
 
 def _translate(args: argparse.Namespace) -> None:
     from course_lib.data.textfile import decode_lines
-    from course_lib.models import Decoder, TextModel
+    from course_lib.models import Decoder
 
     if args.n_best and args.n_best > args.beam:
         raise CourseError(f"--n-best {args.n_best} needs --beam {args.n_best} or more.")
-    model, number = TextModel.load(args.model), itertools.count(1)
+    model, number = _load(args.model)[0], itertools.count(1)
     decoder = Decoder(model, beam=args.beam, alpha=args.alpha)
     typed = sys.stdin.isatty()
     if typed:

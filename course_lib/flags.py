@@ -80,7 +80,8 @@ def make_parser() -> argparse.ArgumentParser:
         )
 
     for sub in (evaluate, generate, translate):
-        sub.add_argument("model", metavar="MODEL", help="a folder written by course train")
+        about = "a folder from course train, or a shipped model: lm, seq2seq or attention"
+        sub.add_argument("model", metavar="MODEL", help=about)
     add = generate.add_argument
     add("prompt", metavar="PROMPT")
     add("--length", type=_whole(1), default=50, help="tokens (default: 50)")
@@ -123,7 +124,7 @@ def _add_recipe(add: Callable[..., Any]) -> None:
     add(
         "--preset",
         default="quick",
-        help="quick (the default), sprint, book, or reference for translators",
+        help="quick (the default), sprint, reference or book",
     )
     add("--steps", type=_whole(1), metavar="N", help="stop after step N")
     add("--batch-size", type=_whole(1), metavar="N", help="rows in a batch")

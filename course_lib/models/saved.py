@@ -10,10 +10,11 @@ from course_lib.data import Codec, Tokeniser, Vocabulary
 from course_lib.data.textfile import encode_lines, read_lines, write_lines
 from course_lib.data.vocabulary import EOS, SOS, UNK
 from course_lib.errors import CourseError
-from course_lib.files import LOCK, PathLike, leftovers
+from course_lib.files import LOCK, PathLike, bundled, leftovers
 from course_lib.models.language_model import LanguageModel, LanguageModelConfig
 from course_lib.models.translator import Translator, TranslatorConfig
 from course_lib.models.weights import load_weights, save_weights
+from course_lib.progress import note
 
 FORMAT_VERSION = 1
 SETTINGS, WEIGHTS = "model.json", "weights.safetensors"
@@ -82,6 +83,13 @@ class TextModel:
         load_weights(model.network, folder / WEIGHTS)
         return model
 
+    @classmethod
+    def shipped(cls, name: str) -> "TextModel":
+        """A model that comes with the course: "lm", "seq2seq" or "attention"."""
+        if name not in (folders := _shipped()):
+            raise CourseError(f"No model {name!r} comes with the course; try {', '.join(folders)}.")
+        return cls.load(folders[name])
+
     def settings(self) -> dict[str, Any]:
         """What `model.json` holds."""
         return {
@@ -94,6 +102,25 @@ class TextModel:
                 for name, codec in self.codecs.items()
             },
         }
+
+
+def find_model(name: str) -> Path:
+    """The folder that a command means by `name`: the user's own if there is one, else ours."""
+    if (Path(name) / SETTINGS).exists():
+        if name in _shipped():
+            note(f"Using the folder {name} here, and not the model that comes with the course.")
+        return Path(name)
+    if name not in (folders := _shipped()):
+        raise CourseError(
+            f"{name} is not a saved model: there is no {Path(name) / SETTINGS}, and the course "
+            f"comes only with {', '.join(folders)}."
+        )
+    return folders[name]
+
+
+def _shipped() -> dict[str, Path]:
+    paths = sorted(bundled("data/models").glob(f"*/{SETTINGS}"))
+    return {path.parent.name: path.parent for path in paths}
 
 
 def require_model_folder(folder: Path) -> None:
