@@ -25,6 +25,7 @@ def run(path: Path, save: bool) -> str:
     seconds = time.perf_counter() - start
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     if save:
+        notebook.metadata.pop("widgets", None)  # a widget without its kernel would only look alive
         write_atomically(path, f"{nbformat.writes(notebook)}\n".encode())
     gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
     return f"{path.stem:28} {seconds:5.0f} s {gigabytes:5.2f} GB"

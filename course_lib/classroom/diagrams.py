@@ -9,6 +9,7 @@ import matplotlib.pyplot as plt
 __all__ = [
     "attention",
     "backward_pass",
+    "beam",
     "chain",
     "encoder_decoder",
     "input_feeding",
@@ -223,4 +224,23 @@ def input_feeding() -> None:
     for feature, cell in zip(features, cells[1:], strict=False):
         sketch.arrows(feature, cell, colour=_ACCENT, linewidth=2)
     sketch.caption((2.4, 2.5), "fed back", _ACCENT)
+    plt.show()
+
+
+def beam() -> None:
+    """Lesson 13's toy model, and what a beam of two keeps of it."""
+    sketch = _Sketch(7, 3.1)
+    tree = {
+        ("he", 0.6, 2.2): [("runs", 0.4, 2.8), ("sits", 0.35, 2.2), ("<eos>", 0.25, 1.6)],
+        ("it", 0.4, 0.7): [("rains", 0.9, 1.0), ("<eos>", 0.1, 0.4)],
+    }
+    root = sketch.box((0.5, 1.45), "<sos>", _BLUE)
+    for (word, p, y), branches in tree.items():
+        sketch.arrows(root, first := sketch.box((2.1, y), f"{word}  {p}", _BLUE))
+        for following, q, height in branches:
+            kept = following in ("runs", "rains")
+            second = sketch.box((4.1, height), f"{following}  {q}", _BLUE if kept else _GREY)
+            sketch.arrows(first, second, linestyle="-" if kept else "--")
+            verdict = "kept" if kept else "dropped"
+            sketch.caption((5.8, height), f"{p} × {q} = {p * q:.2f}: {verdict}")
     plt.show()
