@@ -7,18 +7,23 @@ from typing import Any
 def note(message: str) -> None:
     """Tell the user something, away from a command's results and clear of any bar."""
     write = sys.modules["tqdm"].tqdm.write if sys.modules.get("tqdm") else print
-    write(message, file=sys.stderr)
+    # JupyterLab paints standard error red, which a student would take for a failure.
+    write(message, file=sys.stdout if _in_notebook() else sys.stderr)
 
 
 def progress_bar(description: str, **options: Any) -> Any:
     """A bar that disappears when it closes. `options` go to tqdm."""
     from tqdm import tqdm  # not above, so that `note` can report a broken install
 
-    if "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel"):
+    if _in_notebook():
         options.update(file=_NotebookLine(), mininterval=1, ncols=90)
     elif not sys.stderr.isatty():
         options.update(file=_LogLines(), mininterval=30, maxinterval=60)
     return tqdm(desc=description, leave=False, **options)
+
+
+def _in_notebook() -> bool:
+    return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
 
 
 class _LogLines:

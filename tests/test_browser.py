@@ -10,6 +10,8 @@ import time
 import pytest
 import requests
 
+from course_lib.data import fetch
+
 playwright = pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
@@ -22,6 +24,11 @@ def page(tmp_path, monkeypatch):
     """A browser tab, at the page that `course lab` opens."""
     for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(name, str(tmp_path / name))
+    # A student's first run has a download in it, and here a damaged file to remark on as well.
+    [corpus] = fetch("tatoeba")
+    (tmp_path / corpus.name).write_text("something else")
+    monkeypatch.setenv("COURSE_MIRROR", str(corpus.parent))
+    monkeypatch.setenv("COURSE_DATA", str(tmp_path))
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     token, address = secrets.token_hex(), f"http://127.0.0.1:{port}"
@@ -62,6 +69,7 @@ def run_all(page, title):
 def test_lesson_00_translates_and_its_link_leads_to_a_working_widget(page):
     lesson = run_all(page, "00. Start here")
     lesson.locator(".jp-OutputArea-output", has_text="咖啡(coffee)").wait_for(timeout=5 * MINUTE)
+    assert lesson.get_by_text("tatoeba.tsv was not the original").count() == 1
 
     lesson.get_by_role("link", name="13. Decoding and evaluation").click()
     lesson = run_all(page, "13. Decoding and evaluation")
@@ -74,4 +82,5 @@ def test_lesson_00_translates_and_its_link_leads_to_a_working_widget(page):
     result.locator("img").wait_for()
     assert len(result.locator("pre").inner_text().strip().splitlines()) == 5
     problems = "mjx-merror, [data-mime-type$=stderr], [data-mime-type$=error]"
-    assert page.locator("mjx-container").count() and not page.locator(problems).count()
+    assert page.locator(problems).all_text_contents() == []
+    assert page.locator("mjx-container").count()
