@@ -10,6 +10,7 @@ from __future__ import annotations
 import hashlib
 import os
 import platform
+import shutil
 import signal
 import subprocess
 import sys
@@ -64,6 +65,14 @@ def long_paths_enabled() -> bool:
     return True
 
 
+def forget_half_installed() -> None:
+    """pip may unpack a package's metadata before its code, and then believes that it has both."""
+    for library in ("Lib", "lib/python*"):
+        for metadata in VENV.glob(f"{library}/site-packages/*.dist-info"):
+            if not (metadata / "INSTALLER").exists():  # written once every file is in place
+                shutil.rmtree(metadata)
+
+
 def set_up(gpu: bool = False) -> None:
     """The pins' hash is stamped last, so an install that was interrupted is taken up again."""
     pins = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
@@ -82,7 +91,9 @@ def set_up(gpu: bool = False) -> None:
     print(f"Setting up .venv. This takes a few minutes and {size} GB, once only.", flush=True)
     pip = [str(PYTHON), "-m", "pip", "--disable-pip-version-check"]
     moved = stamp[:1] not in ([], wanted[:1])
-    if moved or not PYTHON.exists() or subprocess.run([*pip, "-V"], capture_output=True).returncode:
+    forget_half_installed()
+    show_pip = [*pip, "show", "pip"]
+    if moved or not PYTHON.exists() or subprocess.run(show_pip, capture_output=True).returncode:
         try:
             venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
         except (OSError, subprocess.CalledProcessError) as error:

@@ -9,6 +9,7 @@ import sys
 import time
 import tomllib
 import warnings
+import zipfile
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -23,6 +24,7 @@ from course_lib.classroom import Glosser, plots, prepare, setup
 from course_lib.classroom.lab import copy_lessons
 
 LESSONS = sorted((start.ROOT / "notebooks").glob("[0-9]*.ipynb"))
+IN_VENV = start.PYTHON.relative_to(start.VENV)
 
 
 @pytest.mark.parametrize(
@@ -46,6 +48,7 @@ def empty_checkout(tmp_path, monkeypatch):
     for name in ("pyproject.toml", "constraints.txt"):
         (tmp_path / name).write_text("")
     monkeypatch.setattr(start, "ROOT", tmp_path)
+    monkeypatch.setattr(start, "VENV", tmp_path / ".venv")
     monkeypatch.setattr(start, "STAMP", tmp_path / "stamp")
     monkeypatch.setattr(start, "PYTHON", Path(sys.executable))
 
@@ -84,6 +87,30 @@ def test_setup_for_a_gpu_swaps_tensorflow_and_remembers_even_if_interrupted(monk
     start.set_up()
     start.set_up()
     assert ran == [".[gpu]", "tensorflow", "tensorflow[and-cuda]"] * 2
+
+
+@pytest.mark.usefixtures("empty_checkout")
+def test_start_finishes_a_package_that_pip_left_half_unpacked(tmp_path, monkeypatch):
+    files = {
+        "half-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: half\nVersion: 1\n",
+        "half-1.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n",
+        "half-1.dist-info/RECORD": "",
+        "half.py": "",
+    }
+    with zipfile.ZipFile(tmp_path / "half-1-py3-none-any.whl", "w") as wheel:
+        for name, text in files.items():
+            wheel.writestr(name, text)
+    start.venv.create(start.VENV, with_pip=True, symlinks=os.name != "nt")
+    [packages] = start.VENV.rglob("site-packages")
+    with zipfile.ZipFile(wheel.filename) as wheel:
+        wheel.extractall(packages, list(files)[:-1])
+    (packages / "added_by_the_student.py").touch()
+
+    call, instead = subprocess.call, ["--no-index", "--find-links", ".", "half"]
+    monkeypatch.setattr(start.subprocess, "call", lambda step, **k: call(step[:-2] + instead, **k))
+    monkeypatch.setattr(start, "PYTHON", start.VENV / IN_VENV)
+    start.set_up()
+    assert (packages / "half.py").exists() and (packages / "added_by_the_student.py").exists()
 
 
 def test_every_dependency_has_a_pin_inside_its_range():
