@@ -25,10 +25,14 @@ def run(path: Path, save: bool) -> str:
     seconds = time.perf_counter() - start
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     if save:
-        notebook.metadata.pop("widgets", None)  # a widget without its kernel would only look alive
+        # Without its kernel, a widget would only look alive, or show an error. Its text stays.
+        notebook.metadata.pop("widgets", None)
+        for cell in notebook.cells:
+            for output in cell.get("outputs", []):
+                output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
         write_atomically(path, f"{nbformat.writes(notebook)}\n".encode())
     gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
-    return f"{path.stem:28} {seconds:5.0f} s {gigabytes:5.2f} GB"
+    return f"{path.stem:32} {seconds:5.0f} s {gigabytes:5.2f} GB"
 
 
 def main() -> None:

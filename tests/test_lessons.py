@@ -29,6 +29,7 @@ def test_a_lesson_is_saved_from_one_run_with_all_its_exercises(path):
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     outputs = [output for cell in code for output in cell.outputs]
     assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
+    assert not [kind for o in outputs for kind in o.get("data", {}) if "widget" in kind]
     assert len(tagged(LESSONS[path], "nbval-ignore-output")) <= len(code) / 4
     ids = [cell.id for cell in tagged(LESSONS[path], "exercise")]
     assert sorted(ids) == sorted(f"exercise-{name}" for name in exercises(path))
