@@ -13,6 +13,7 @@ dependencies:
       - matplotlib
       - nbgitpuller
       - nbval
+      - notebook  # Binder comes with one, which must move to a version that suits our JupyterLab
       - numpy
       - requests
       - tqdm
