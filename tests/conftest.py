@@ -1,10 +1,15 @@
 import os
 import random
+import secrets
+import socket
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from importlib.util import find_spec
 
 import pytest
+import requests
 
 # `pytest -m gpu` must also run on a machine that has only CuPy, NumPy, requests, tqdm and pytest.
 if find_spec("hypothesis"):
@@ -43,6 +48,36 @@ def python():
         )
 
     return run
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """Run `course lab` in `tmp_path`, on loopback. Yields its address and a logged-in session."""
+
+    @contextmanager
+    def serve(*arguments):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port, token = probe.getsockname()[1], secrets.token_hex()
+        command = [sys.executable, "-m", "course_lib", "lab", *arguments, "--port", str(port)]
+        command += ["--ip=127.0.0.1", "--ServerApp.port_retries=0", "--no-browser"]
+        command += [f"--IdentityProvider.token={token}"]
+        session, url = requests.Session(), f"http://127.0.0.1:{port}"
+        session.trust_env, session.params = False, {"token": token}
+        own = {name: str(tmp_path / name) for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR")}
+        with subprocess.Popen(command, cwd=tmp_path, env={**os.environ, **own}) as server:
+            try:
+                for _ in range(240):
+                    try:
+                        session.get(f"{url}/api", timeout=30)
+                        break
+                    except requests.ConnectionError:
+                        assert server.poll() is None
+                        time.sleep(0.5)
+                yield url, session
+            finally:
+                server.terminate()
+
+    return serve
 
 
 @pytest.fixture(scope="session")

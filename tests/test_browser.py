@@ -1,14 +1,8 @@
 """What a student does first, in a real JupyterLab: open a lesson, run it, and use the widget."""
 
-import secrets
 import shutil
-import socket
-import subprocess
-import sys
-import time
 
 import pytest
-import requests
 
 from course_lib.data import fetch
 
@@ -20,41 +14,25 @@ MINUTE = 60_000
 
 
 @pytest.fixture
-def page(tmp_path, monkeypatch):
+def page(lab, tmp_path, monkeypatch):
     """A browser tab, at the page that `course lab` opens."""
-    for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"):
-        monkeypatch.setenv(name, str(tmp_path / name))
     # A student's first run has a download in it, and here a damaged file to remark on as well.
     [corpus] = fetch("tatoeba")
     (tmp_path / corpus.name).write_text("something else")
     monkeypatch.setenv("COURSE_MIRROR", str(corpus.parent))
     monkeypatch.setenv("COURSE_DATA", str(tmp_path))
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    token, address = secrets.token_hex(), f"http://127.0.0.1:{port}"
-    command = [sys.executable, "-m", "course_lib", "lab", tmp_path / "my work", "--no-browser"]
-    command += [f"--port={port}", "--ip=127.0.0.1", f"--IdentityProvider.token={token}"]
-    command += ["--ServerApp.port_retries=0", "--LabApp.extension_manager=readonly"]
-    command += ["--LabApp.news_url=None"]
-    command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    with subprocess.Popen(command) as lab:
-        try:
-            for _ in range(120):
-                try:
-                    requests.get(f"{address}/api", timeout=30)
-                    break
-                except requests.ConnectionError:
-                    assert lab.poll() is None
-                    time.sleep(0.5)
-            with playwright.sync_playwright() as driver:
-                browser = driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-                # JupyterLab draws only the cells in view, so the window holds a whole lesson.
-                page = browser.new_page(viewport={"width": 1200, "height": 20_000})
-                page.set_default_timeout(2 * MINUTE)
-                page.goto(f"{address}/?token={token}")
-                yield page
-        finally:
-            lab.terminate()
+    flags = ["--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
+    flags += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    with (
+        lab(tmp_path / "my work", *flags) as (url, session),
+        playwright.sync_playwright() as driver,
+    ):
+        browser = driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        # JupyterLab draws only the cells in view, so the window holds a whole lesson.
+        page = browser.new_page(viewport={"width": 1200, "height": 20_000})
+        page.set_default_timeout(2 * MINUTE)
+        page.goto(f"{url}/?token={session.params['token']}")
+        yield page
 
 
 def run_all(page, title):

@@ -2,11 +2,8 @@
 
 import json
 import os
-import secrets
-import socket
 import subprocess
 import sys
-import time
 import tomllib
 import warnings
 import zipfile
@@ -15,7 +12,6 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import nbformat
 import pytest
-import requests
 from packaging.requirements import Requirement
 
 import start
@@ -132,26 +128,11 @@ def test_copies_have_no_outputs_or_solutions_and_work_is_never_overwritten(tmp_p
     assert copy_lessons(tmp_path) == [second] and first.read_text() == "my work"
 
 
-def test_course_lab_opens_lesson_00_and_passes_flags_on(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port, token = probe.getsockname()[1], secrets.token_hex()
-    command = [sys.executable, "-m", "course_lib", "lab", "--port", str(port), "--ip=127.0.0.1"]
-    command += ["--no-browser", f"--IdentityProvider.token={token}"]
-    session, url = requests.Session(), f"http://127.0.0.1:{port}"
-    session.trust_env, session.params = False, {"token": token}
-    environment = {**os.environ, "JUPYTER_CONFIG_DIR": str(tmp_path / "config")}
-    with subprocess.Popen(command, cwd=tmp_path, env=environment) as lab:
-        try:
-            for _ in range(240):
-                try:
-                    reply = session.get(url, allow_redirects=False, timeout=30)
-                    break
-                except requests.ConnectionError:
-                    time.sleep(0.5)
-            assert reply.headers["Location"].startswith("/lab/tree/00_start_here.ipynb")
-            listing = session.get(f"{url}/api/contents", timeout=30).json()["content"]
-        finally:
-            lab.terminate()
+def test_course_lab_opens_lesson_00_and_passes_flags_on(lab, tmp_path):
+    with lab() as (url, session):
+        reply = session.get(url, allow_redirects=False, timeout=30)
+        assert reply.headers["Location"].startswith("/lab/tree/00_start_here.ipynb")
+        listing = session.get(f"{url}/api/contents", timeout=30).json()["content"]
     assert sorted(item["name"] for item in listing) == [path.name for path in LESSONS]
     assert (tmp_path / "workspace" / LESSONS[0].name).exists()
 
