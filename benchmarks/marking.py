@@ -14,8 +14,8 @@ from pathlib import Path
 
 import nbformat
 
-from course_lib.classroom.marking.sheet import grade
-from course_lib.classroom.marking.submission import stubs
+from course_lib.classroom.marking.grading import grade
+from course_lib.classroom.marking.scheme import stubs
 from course_lib.files import bundled
 
 

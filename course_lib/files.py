@@ -11,9 +11,11 @@ from course_lib.errors import CourseError
 
 PathLike = str | os.PathLike[str]
 Files = PathLike | Sequence[PathLike]
+LANGUAGES = ["en", "zh"]
 LOCK = ".lock"
 GZIP = b"\x1f\x8b"  # how every gzip file begins
 
+_IN_USE = "{} cannot be replaced. If it is open in another program or notebook, close it there."
 _PACKAGE = Path(__file__).resolve().parent
 _IN_CHECKOUT = not (_PACKAGE / "bundled").is_dir()
 
@@ -26,6 +28,21 @@ def bundled(name: str) -> Path:
 def lessons() -> list[Path]:
     """The notebooks as they ship, in order."""
     return sorted(bundled("notebooks").glob("[0-9]*.ipynb"))
+
+
+def notebooks() -> list[Path]:
+    """The lessons, and then the assignments."""
+    return [*lessons(), *sorted(bundled("notebooks/assignments").glob("*.ipynb"))]
+
+
+def number_of(notebook: Path) -> str:
+    """Such as "01" or "A1": how commands and checks name a notebook."""
+    return notebook.stem.partition("_")[0]
+
+
+def in_repository(path: Path) -> str:
+    """The inverse of `bundled`."""
+    return path.relative_to(bundled("")).as_posix()
 
 
 def data_folder() -> Path:
@@ -52,9 +69,21 @@ def replacing(path: Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
-        scratch.replace(path)
+        try:
+            scratch.replace(path)
+        except PermissionError:
+            raise CourseError(_IN_USE.format(path)) from None
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def require_replaceable(path: Path) -> None:
+    """Before long work: Windows cannot replace a file that Excel has open."""
+    try:
+        if path.exists():
+            path.open("rb+").close()
+    except PermissionError:
+        raise CourseError(_IN_USE.format(path)) from None
 
 
 def write_atomically(path: PathLike, content: bytes) -> None:

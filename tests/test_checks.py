@@ -13,7 +13,7 @@ from answers import RIGHT, WRONG
 
 from course_lib.classroom.checks import check, examine, failing_arguments, judge
 from course_lib.classroom.checks.exercise import Exercise
-from course_lib.classroom.marking.submission import stubs
+from course_lib.classroom.marking.scheme import stubs
 from course_lib.errors import CourseError
 
 TESTS = Path(__file__).parent

@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from course_lib.classroom.marking import runner
+from course_lib.classroom.marking.scheme import stubs
 from course_lib.classroom.marking.slicing import needed_by
-from course_lib.classroom.marking.submission import read_submission, stubs
+from course_lib.classroom.marking.submission import read_submission
 from course_lib.cli import main
 
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"

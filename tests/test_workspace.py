@@ -18,7 +18,8 @@ from test_marking import hand_in, mark, solved
 import start
 from course_lib import files
 from course_lib.classroom import lab
-from course_lib.classroom.marking.submission import read_submission, stubs
+from course_lib.classroom.marking.scheme import stubs
+from course_lib.classroom.marking.submission import read_submission
 from course_lib.classroom.workspace import copies, replacing
 from course_lib.classroom.workspace.folders import is_by_product
 

@@ -9,13 +9,14 @@ import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
-from course_lib.classroom.workspace.copies import as_bytes, fresh_copy
-from course_lib.classroom.workspace.folders import holds_originals
+from course_lib.classroom.workspace.copies import fresh_copy
+from course_lib.classroom.workspace.folders import holds_originals, read_settings, write_settings
 from course_lib.classroom.workspace.manual import refresh_manual
 from course_lib.classroom.workspace.merging import counted
-from course_lib.classroom.workspace.replacing import outdated
+from course_lib.classroom.workspace.record import as_bytes
+from course_lib.classroom.workspace.replacing import outdated, update
 from course_lib.errors import CourseError
-from course_lib.files import PathLike, lessons, write_atomically
+from course_lib.files import PathLike, lessons, notebooks, write_atomically
 from course_lib.progress import note
 
 _CONFIG = Path(__file__).resolve().parent / "workspace" / "jupyter"
@@ -25,36 +26,68 @@ OVERRIDES = _CONFIG / "labconfig" / "default_setting_overrides.json"
 
 def copy_lessons(folder: Path) -> list[Path]:
     """Copy, with outputs cleared, the lessons that `folder` lacks. Returns the new files."""
-    if folder.exists() and not folder.is_dir():
-        raise CourseError(f"{folder} is a file, not a folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    copied = []
-    for lesson in lessons():
-        if not os.path.lexists(copy := folder / lesson.name):
-            write_atomically(copy, as_bytes(fresh_copy(lesson)))
-            copied.append(copy)
-    return copied
+    return _copy(lessons(), folder)
 
 
 def fill_workspace(folder: Path) -> list[Path]:
-    """`copy_lessons`, and the pages that their links lead to."""
-    copied = copy_lessons(folder)
+    """The lessons and assignments that it lacks, and the pages that their links lead to."""
+    if read_settings(folder).handout:
+        return []
+    copied = _copy(notebooks(), folder)
     refresh_manual(folder)
     return copied
 
 
-def open_lab(folder: PathLike, jupyter_flags: Sequence[str] = ()) -> int:
+def _copy(originals: list[Path], folder: Path) -> list[Path]:
+    _make_folder(folder)
+    copied, language = [], read_settings(folder).language
+    for lesson in originals:
+        if not os.path.lexists(copy := folder / lesson.name):
+            write_atomically(copy, as_bytes(fresh_copy(lesson, language)))
+            copied.append(copy)
+    return copied
+
+
+def _make_folder(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise CourseError(f"{folder} is a file, not a folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+def set_language(folder: Path, language: str) -> None:
+    """The copies that are there already change their prose as in an update, and keep their work."""
+    _make_folder(folder)
+    if (settings := read_settings(folder)).language == language:
+        return
+    write_settings(folder, settings._replace(language=language))
+    for lesson in outdated(folder):
+        copy = folder / lesson.name
+        try:
+            if copy.read_bytes() == as_bytes(fresh_copy(lesson, settings.language)):  # never saved
+                write_atomically(copy, as_bytes(fresh_copy(lesson, language)))
+            else:
+                note("\n  - ".join(update(folder, lesson)))
+        except CourseError as error:
+            note(f"{lesson.name} keeps its language. {error}")
+
+
+def open_lab(
+    folder: PathLike, jupyter_flags: Sequence[str] = (), language: str | None = None
+) -> int:
     """Run JupyterLab until it is shut down, and return its exit status."""
     folder = Path(folder).resolve()
     if holds_originals(folder):
         note(f"{folder} holds the course's own lessons, not copies.")
     else:
+        if language:
+            set_language(folder, language)
         copied = fill_workspace(folder)
-        news = f" Copied {counted(len(copied), 'new lesson')} there." if copied else ""
+        news = f" Copied {counted(len(copied), 'new notebook')} there." if copied else ""
         note(f"Your work is in {folder}.{news}")
         _offer_update(folder)
-    command = [sys.executable, "-m", "jupyterlab", *_flags(jupyter_flags)]
-    with subprocess.Popen(command, cwd=folder, env=_environment()) as jupyter:
+    command = [sys.executable, "-m", "jupyterlab", *_flags(jupyter_flags, folder)]
+    environment = _environment(read_settings(folder).language)
+    with subprocess.Popen(command, cwd=folder, env=environment) as jupyter:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is Jupyter's to answer
         signal.signal(signal.SIGTERM, lambda *_: jupyter.terminate())
         status = jupyter.wait()
@@ -73,8 +106,9 @@ def _offer_update(folder: Path) -> None:
         )
 
 
-def _flags(given: Sequence[str]) -> list[str]:
-    flags = ["--LabApp.default_url=/lab/tree/00_start_here.ipynb", *given]
+def _flags(given: Sequence[str], folder: Path) -> list[str]:
+    first = next((path.name for path in notebooks() if (folder / path.name).exists()), "")
+    flags = [f"--LabApp.default_url=/lab/tree/{first}", *given]
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # in a container there is no other user
         flags.append("--allow-root")
     # Unless it was started in a terminal, Jupyter opens login shells, which may reset the path.
@@ -84,12 +118,13 @@ def _flags(given: Sequence[str]) -> list[str]:
     return flags
 
 
-def _environment() -> dict[str, str]:
+def _environment(language: str) -> dict[str, str]:
     """With `course` and this Python first on the path, for JupyterLab's terminals."""
     programs = [str(Path(sys.executable).parent), sysconfig.get_path("scripts")]
+    configs = [_CONFIG] if language == "en" else [_CONFIG, _CONFIG / language]
     paths = {
         "PATH": [*dict.fromkeys(programs), os.environ.get("PATH")],
-        "JUPYTER_CONFIG_PATH": [os.environ.get("JUPYTER_CONFIG_PATH"), str(_CONFIG)],
+        "JUPYTER_CONFIG_PATH": [os.environ.get("JUPYTER_CONFIG_PATH"), *map(str, configs)],
     }
     joined = {name: os.pathsep.join(filter(None, parts)) for name, parts in paths.items()}
     return {**os.environ, **joined}

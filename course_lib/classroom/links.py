@@ -1,45 +1,80 @@
-"""Binder and nbgitpuller links to the lessons of a teacher's own copy of the repository."""
+"""Links that open the notebooks of a teacher's own repository on Binder, a hub, Colab or Kaggle."""
 
 import re
+from collections.abc import Sequence
 from urllib.parse import quote, urlencode, urlsplit
 
 from course_lib.errors import CourseError
-from course_lib.files import lessons
+from course_lib.files import in_repository, notebooks
 
 _BINDER = "https://mybinder.org/v2"
+COLAB = "colab"  # the folder in the repository that has the copies from `course handout --colab`
 
 
 def lesson_links(repository: str, ref: str, hub: str | None = None) -> dict[str, dict[str, str]]:
-    """For each lesson, its "binder" and its "nbgitpuller" link. Nothing is fetched.
+    """For each notebook, its "binder" and "nbgitpuller" links. Nothing is fetched.
 
-    The second pulls the repository into a student's account on the JupyterHub at `hub`.
-    Without a hub, it does so in a Binder.
+    The second pulls the repository into a student's account on the JupyterHub at `hub`. Without a
+    hub, it does so in a Binder. A repository on GitHub also gets "colab" and "kaggle" links.
     """
-    if not re.fullmatch(r"[^\s~^:?*\[\\]+", ref) or ".." in ref:
-        raise CourseError(f"{ref!r} is not the name of a tag, a branch or a commit.")
-    host, path = _address(re.sub(r"^git@([^:]+):", r"https://\1/", repository), "repository")
-    host, path = re.sub(r"^www\.(?=git(hub|lab)\.com$)", "", host), path.removesuffix(".git")
-    if (host == "github.com" and path.count("/") != 1) or not path or "/-/" in path:
-        raise CourseError("Give the repository's own address, as in https://github.com/OWNER/NAME.")
-    url = f"https://{host}/{path}"
+    require_ref(ref)
+    url = repository_url(repository)
+    host, path = _address(url, "repository")
     provider = {"github.com": f"gh/{quote(path)}", "gitlab.com": f"gl/{quote(path, safe='')}"}
     binder = f"{_BINDER}/{provider.get(host, 'git/' + quote(url, safe=''))}/{quote(ref, safe='')}"
     links = {}
-    for lesson in lessons():
-        pulled = f"lab/tree/{path.split('/')[-1]}/notebooks/{lesson.name}"
-        pull = "git-pull?" + urlencode({"repo": url, "branch": ref, "urlpath": pulled})
-        links[lesson.stem] = {
-            "binder": f"{binder}?{urlencode({'urlpath': f'lab/tree/workspace/{lesson.name}'})}",
-            "nbgitpuller": f"{_hub(hub)}/hub/user-redirect/{pull}"
+    for notebook in notebooks():
+        pull = _pull(url, ref, in_repository(notebook))
+        links[notebook.stem] = {
+            "binder": f"{binder}?{urlencode({'urlpath': f'lab/tree/workspace/{notebook.name}'})}",
+            "nbgitpuller": _on_hub(hub, pull)
             if hub
             else f"{binder}?{urlencode({'urlpath': pull})}",
+            **hosted_links(url, ref, f"{COLAB}/{notebook.name}"),
         }
     return links
 
 
-def _hub(url: str) -> str:
+def handout_links(repository: str, ref: str, hub: str, names: Sequence[str]) -> dict[str, str]:
+    """An nbgitpuller link for each of the notebooks `names`, at the top of the repository."""
+    require_ref(ref)
+    return {name: _on_hub(hub, _pull(repository_url(repository), ref, name)) for name in names}
+
+
+def hosted_links(url: str, ref: str, file: str) -> dict[str, str]:
+    """Colab and Kaggle open a notebook from GitHub alone."""
+    host, path = _address(url, "repository")
+    blob = quote(f"{path}/blob/{ref}/{file}")
+    links = {
+        "colab": f"https://colab.research.google.com/github/{blob}",
+        "kaggle": f"https://kaggle.com/kernels/welcome?src=https://github.com/{blob}",
+    }
+    return links if host == "github.com" else {}
+
+
+def repository_url(repository: str) -> str:
+    """The plain web address, from any of the forms that a repository's page offers."""
+    host, path = _address(re.sub(r"^git@([^:]+):", r"https://\1/", repository), "repository")
+    host, path = re.sub(r"^www\.(?=git(hub|lab)\.com$)", "", host), path.removesuffix(".git")
+    if (host == "github.com" and path.count("/") != 1) or not path or "/-/" in path:
+        raise CourseError("Give the repository's own address, as in https://github.com/OWNER/NAME.")
+    return f"https://{host}/{path}"
+
+
+def require_ref(ref: str) -> None:
+    if not re.fullmatch(r"[^\s~^:?*\[\\]+", ref) or ".." in ref:
+        raise CourseError(f"{ref!r} is not the name of a tag, a branch or a commit.")
+
+
+def _pull(url: str, branch: str, file: str) -> str:
+    pulled = f"lab/tree/{url.split('/')[-1]}/{file}"
+    return "git-pull?" + urlencode({"repo": url, "branch": branch, "urlpath": pulled})
+
+
+def _on_hub(url: str, pull: str) -> str:
     host, path = _address(url, "hub")
-    return re.sub(r"(?<!/)(/(hub|user)(/.*)?|/)$", "", f"{urlsplit(url).scheme}://{host}/{path}")
+    hub = re.sub(r"(?<!/)(/(hub|user)(/.*)?|/)$", "", f"{urlsplit(url).scheme}://{host}/{path}")
+    return f"{hub}/hub/user-redirect/{pull}"
 
 
 def _address(url: str, what: str) -> tuple[str, str]:

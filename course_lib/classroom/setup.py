@@ -1,6 +1,7 @@
 """The first cell of every lesson: is this the right Python, with the right libraries?"""
 
 import importlib
+import os
 import sys
 from importlib import metadata
 
@@ -8,8 +9,9 @@ from course_lib.classroom.kernel import watch_cells
 from course_lib.errors import CourseError
 
 # Lowest and highest (major, minor); the same ranges as in pyproject.toml.
-PYTHON = (3, 11), (3, 13)
-TENSORFLOW = (2, 22), (2, 22)
+PYTHON = (3, 11), (3, 14)
+TENSORFLOW = (2, 20), (2, 22)
+_HOSTS = {"COLAB_RELEASE_TAG", "KAGGLE_KERNEL_RUN_TYPE"}
 
 
 def prepare(tensorflow: bool = True) -> None:
@@ -42,6 +44,9 @@ def _require(name: str, found: str | None, low: tuple[int, int], high: tuple[int
     if found is None or not within(found, low, high):
         wanted = " to ".join(dict.fromkeys(f"{major}.{minor}" for major, minor in (low, high)))
         has = f"{name} {found}" if found else f"no {name}"
+        if found and _HOSTS & os.environ.keys():  # there the student cannot choose the version
+            print(f"Note: this machine has {has}. The course is tested with {wanted}.")
+            return
         raise CourseError(
             f"This notebook runs on {sys.executable} with {has}, but the course needs {name} "
             f"{wanted}. Close Jupyter and run `python start.py` in the course's folder."

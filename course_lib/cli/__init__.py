@@ -16,7 +16,7 @@ from course_lib.progress import note
 
 __all__ = ["main"]
 
-COMMANDS = ["lab", "reset", "update", "doctor", "grade", "links", "fetch", "convert"]
+COMMANDS = ["lab", "reset", "update", "doctor", "handout", "grade", "links", "fetch", "convert"]
 COMMANDS += ["inspect", "train", "compare", "evaluate", "generate", "translate"]
 
 
@@ -40,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if rest and args.command != "lab":
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     if args.command == "lab":
-        args.words = list(sys.argv[1:] if argv is None else argv)[1:]
+        args.words = rest
     try:
         return args.run(args) or 0
     except CourseError as error:

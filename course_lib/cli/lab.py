@@ -2,9 +2,13 @@
 
 import argparse
 
+from course_lib.files import LANGUAGES
+
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "course lab [FOLDER] [Jupyter's flags]"
+    parser.usage = "course lab [FOLDER] [--language en|zh] [Jupyter's flags]"
+    parser.allow_abbrev = False  # Jupyter's flags must reach it whole
+    parser.add_argument("--language", choices=LANGUAGES, help="the folder remembers it")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -12,5 +16,5 @@ def run(args: argparse.Namespace) -> int:
 
     # Only a first word can be the folder: in `--port 9000`, 9000 belongs to Jupyter.
     if args.words and not args.words[0].startswith("-"):
-        return open_lab(args.words[0], args.words[1:])
-    return open_lab("workspace", args.words)
+        return open_lab(args.words[0], args.words[1:], args.language)
+    return open_lab("workspace", args.words, args.language)

@@ -13,9 +13,11 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from course_lib.classroom.workspace.folders import find_workspace
     from course_lib.classroom.workspace.manual import refresh_manual
-    from course_lib.classroom.workspace.replacing import lesson_called, reset
+    from course_lib.classroom.workspace.material import choose
+    from course_lib.classroom.workspace.replacing import reset
+    from course_lib.files import notebooks, number_of
 
-    lesson = lesson_called(args.lesson.name)
+    (lesson,) = choose({number_of(path): path for path in notebooks()}, [args.lesson.name]).values()
     named = args.lesson.parent if len(args.lesson.parts) > 1 else None
     workspace = find_workspace(args.workspace or named)
     refresh_manual(workspace)

@@ -19,16 +19,19 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from course_lib.classroom.lab import fill_workspace
-    from course_lib.classroom.workspace.folders import find_workspace
+    from course_lib.classroom.workspace.folders import find_workspace, read_settings
     from course_lib.classroom.workspace.replacing import update
-    from course_lib.files import lessons
+    from course_lib.files import notebooks
 
     workspace = find_workspace(args.workspace)
     print(f"Your work is in {workspace}.")
+    if read_settings(workspace).handout:
+        print("It is a handout, so it stays in the version that your teacher will mark.")
+        return 0
     for copy in fill_workspace(workspace):
         print(f"{copy.name} is new.")
     updated, failures = False, []
-    for lesson in lessons():
+    for lesson in notebooks():
         try:
             if report := update(workspace, lesson):
                 print(*report, sep="\n  - ")

@@ -1,24 +1,57 @@
-"""Exercise checks. `lessonNN.py` holds the exercises of lesson NN."""
+"""Checks. `lessonNN.py` has the exercises of lesson NN, and `assignmentN.py` the parts of AN."""
 
 import importlib
 from collections.abc import Callable
 from copy import deepcopy
 
 from course_lib.classroom.checks.exercise import Exercise, Report, Verdict
+from course_lib.classroom.checks.part import Part
+from course_lib.classroom.language import say
 from course_lib.errors import CourseError
 
+Check = Exercise | Part
 _failing: dict[str, tuple] = {}  # for each exercise, the arguments that `check` last showed
+_statuses: dict[str, str] = {}  # and the status that it last gave
 
 
-def check(name: str, answer: Callable) -> None:
-    """Try `answer` on many inputs and say how it did. A wrong answer never stops the lesson."""
-    report = examine(name, answer)
-    print(f"{name}: {report.verdict.status}. {report.feedback}".strip())
+def check(name: str, answer: Callable, own: Check | None = None) -> None:
+    """Try `answer` on many inputs and say how it did. A wrong answer never stops the lesson.
+
+    `own` is the check of an exercise that a teacher has added.
+    """
+    judged_by = own or course_check(name)
+    report = judged_by.examine(answer)
+    _statuses[name] = report.verdict.status
+    earned = points_of(report, judged_by)
+    print(f"{name}: {show_mark(report.verdict.status, earned, judged_by.points, report.feedback)}")
     if report.arguments is not None:
         _failing[name] = report.arguments
-        print("To try these arguments yourself, run:")
+        print(say("To try these arguments yourself, run:"))
         print(f"    from {__name__} import failing_arguments")
         print(f'    {name.partition(".")[2]}(*failing_arguments("{name}"))')
+
+
+def points_of(report: Report, judged_by: Check) -> int:
+    return judged_by.points if report.verdict.status == "correct" else report.earned
+
+
+def show_mark(status: str, earned: int, points: int, feedback: str) -> str:
+    if points == 1 or status == "not attempted":
+        mark = say("{}.", say(status))
+    else:
+        mark = say("{}, {} of {} points.", say(status), earned, points)
+    gap = "\n" if feedback.startswith("- ") else " "
+    return f"{mark}{gap}{feedback}".strip()
+
+
+def written(assignment: str, *parts: str) -> bool:
+    """Whether these parts have been attempted and checked. If not, it says which are left."""
+    statuses = {part: _statuses.get(f"{assignment}.{part}", "not attempted") for part in parts}
+    if left := [part for part, status in statuses.items() if status == "not attempted"]:
+        print(say("This cell runs once you have written and checked: {}.", ", ".join(left)))
+    elif wrong := [part for part, status in statuses.items() if status != "correct"]:
+        print(say("Note: these parts are not yet correct: {}.", ", ".join(wrong)))
+    return not left
 
 
 def failing_arguments(name: str) -> tuple:
@@ -35,10 +68,13 @@ def judge(name: str, answer: Callable) -> Verdict:
 
 def examine(name: str, answer: Callable) -> Report:
     """The verdict of `judge`, with the smallest failing trial."""
-    lesson, _, function = name.partition(".")
+    return course_check(name).examine(answer)
+
+
+def course_check(name: str) -> Check:
+    number, _, function = name.partition(".")
+    module = f"assignment{number[1:]}" if number.startswith("A") else f"lesson{number}"
     try:
-        module = importlib.import_module(f"{__name__}.lesson{lesson}")
-        exercise: Exercise = module.EXERCISES[function]
+        return importlib.import_module(f"{__name__}.{module}").EXERCISES[function]
     except (ModuleNotFoundError, KeyError):
         raise CourseError(f"There is no exercise {name!r}.") from None
-    return exercise.examine(answer)

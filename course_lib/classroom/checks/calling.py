@@ -10,11 +10,16 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.classroom.language import say
+
 _MOST_PRINTED = 500  # characters that are kept from one call
 
 
 class Fault(Exception):
     """Raised by an exercise's `run` or `observe`, with a sentence on what the answer did wrong."""
+
+    def __init__(self, sentence: str, *values: Any) -> None:
+        super().__init__(say(sentence, *values))
 
 
 @dataclass
@@ -36,7 +41,7 @@ def call(run: Callable, answer: Callable, arguments: tuple) -> Outcome:
         except Exception as error:
             outcome.error = error
     outcome.printed = output.getvalue().rstrip()
-    outcome.changed = {n for n, copy in enumerate(copies) if _differs(copy, arguments[n])}
+    outcome.changed = {n for n, copy in enumerate(copies) if differs(copy, arguments[n])}
     return outcome
 
 
@@ -48,7 +53,7 @@ class _Beginning(io.StringIO):
         return len(text)
 
 
-def _differs(now: Any, before: Any) -> bool:
+def differs(now: Any, before: Any) -> bool:
     """Only data is compared. A generator or a queue is there to be changed."""
     if type(now) is not type(before):
         return True
@@ -57,7 +62,7 @@ def _differs(now: Any, before: Any) -> bool:
             now.shape != before.shape or now.tobytes() != before.tobytes()
         )
     if isinstance(before, dict):
-        return _differs(list(now.items()), list(before.items()))
+        return differs(list(now.items()), list(before.items()))
     if isinstance(before, list | tuple):
-        return len(now) != len(before) or any(map(_differs, now, before))
+        return len(now) != len(before) or any(map(differs, now, before))
     return isinstance(before, int | float | str | set) and now is not before and now != before

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from course_lib.classroom.checks.showing import form, show
+from course_lib.classroom.language import say
 
 _RELATIVE, _ABSOLUTE = 1e-4, 1e-5  # enough for an answer that computes in float32
 _NEAR = 0.05  # as far as rounding to one decimal can move a number
@@ -32,8 +33,12 @@ def near_miss(results: list[tuple[Any, Any]]) -> str:
     """A sentence on the tolerance, if each pair `(got, wanted)` differs only as rounding can."""
     if not all(same(got, wanted, _NEAR) for got, wanted in results):
         return ""
-    tolerance = f"{_ABSOLUTE:.5f} plus {_RELATIVE:.2%} of the expected value"
-    return f"Your numbers are close, but the tolerance is {tolerance}. Do not round them."
+    return say(
+        "Your numbers are close, but the tolerance is {:.5f} plus {:.2%} of the expected value. "
+        "Do not round them.",
+        _ABSOLUTE,
+        _RELATIVE,
+    )
 
 
 def difference(got: Any, wanted: Any, subject: str) -> str:
@@ -42,16 +47,15 @@ def difference(got: Any, wanted: Any, subject: str) -> str:
         if not _has_items(got):
             return _wrong_form(got, wanted, subject)
         if len(got) != len(wanted):
-            lengths = (
-                f"{_capital(subject)} has length {len(got)}, where {len(wanted)} was expected."
-            )
-            return f"{lengths} {_instead(got, wanted, 'it')}"
+            sizes = len(got), len(wanted)
+            lengths = say("{} has length {}, where {} was expected.", _capital(subject), *sizes)
+            return f"{lengths} {_instead(got, wanted, say('it'))}"
         n = next(n for n, item in enumerate(wanted) if not same(got[n], item))
-        return difference(got[n], wanted[n], f"item {n} of {subject}")
+        return difference(got[n], wanted[n], say("item {0} of {1}", n, subject))
     if isinstance(got, str) and isinstance(wanted, str):
         shared = next((n for n, char in enumerate(wanted) if got[n : n + 1] != char), len(wanted))
         start = max(0, shared - 20) if len(wanted) > 150 else 0
-        where = f", from character {start}," if start else ""
+        where = say(", from character {},", start) if start else ""
         return _instead(got[start:], wanted[start:], subject + where)
     found, expected = _numbers(got), _numbers(wanted)
     if expected is None and isinstance(got, type(wanted)):
@@ -64,14 +68,14 @@ def difference(got: Any, wanted: Any, subject: str) -> str:
 def _wrong_form(got: Any, wanted: Any, subject: str) -> str:
     found = _numbers(got) if isinstance(wanted, np.ndarray) else None
     given = form(got if found is None else found)
-    return f"{_capital(subject)} is {given}, where {form(wanted)} was expected."
+    return say("{} is {}, where {} was expected.", _capital(subject), given, form(wanted))
 
 
 def _wrong_numbers(found: np.ndarray, expected: np.ndarray, subject: str) -> str:
     """An array is printed with few digits, so a difference that is hard to see is named."""
     whole = _instead(found, expected, subject)
     at = np.argwhere(~_close(found, expected))[0].tolist()
-    entry = _instead(found[*at], expected[*at], f"entry {at} of {subject}")
+    entry = _instead(found[*at], expected[*at], say("entry {0} of {1}", at, subject))
     if found.ndim and _close(found, expected, _NEAR).all():
         return entry
     return f"{whole}\n{entry}" if found.size > 6 else whole
@@ -80,8 +84,8 @@ def _wrong_numbers(found: np.ndarray, expected: np.ndarray, subject: str) -> str
 def _instead(got: Any, wanted: Any, subject: str) -> str:
     ours, theirs = show(got, plain=True), show(wanted, plain=True)
     if "\n" in ours + theirs or len(ours + theirs) > 60:
-        return f"{_capital(subject)} is\n{ours}\ninstead of\n{theirs}"
-    return f"{_capital(subject)} is {ours} instead of {theirs}."
+        return say("{} is\n{}\ninstead of\n{}", _capital(subject), ours, theirs)
+    return say("{} is {} instead of {}.", _capital(subject), ours, theirs)
 
 
 def _capital(text: str) -> str:

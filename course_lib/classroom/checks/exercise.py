@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from textwrap import indent
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -18,7 +17,9 @@ from course_lib.classroom.checks.showing import (
     parameter_names,
     show_arguments,
     show_error,
+    show_printed,
 )
+from course_lib.classroom.language import say
 
 _ORDINARY, _EDGES = 20, 60  # trials of each kind
 
@@ -34,6 +35,8 @@ class Report(NamedTuple):
     verdict: Verdict
     arguments: tuple | None = None  # of the smallest failing trial
     details: str = ""  # that trial, as text
+    mistake: str = ""  # the hint in English, if it is of a known mistake
+    earned: int = 0  # the points of an answer that is partly right
 
     @property
     def feedback(self) -> str:
@@ -66,6 +69,8 @@ class Exercise:
     cases: Mapping[str, tuple] = field(default_factory=dict)
     also_right: Callable = field(default=lambda *_: False)
     subject: str = "its result"
+    points: int = 1
+    seed: int = 0  # a lesson uses 0, and marking another too
 
     def judge(self, answer: Callable) -> Verdict:
         return self.examine(answer).verdict
@@ -83,24 +88,26 @@ class Exercise:
         # second, smaller mistake that shows only on the others.
         telling = range(_ORDINARY if misses[0] < _ORDINARY else len(got))
         if self.planted and all(self._agrees(self.planted, got[n], n) for n in telling):
-            return Report(Verdict("not attempted", "The planted bug is still there."))
+            return Report(Verdict("not attempted", say("The planted bug is still there.")))
         for hint, mistake in self.mistakes.items():
             if all(self._agrees(mistake, got[n], n) for n in telling):
                 n = self._smallest([n for n in misses if self._agrees(mistake, got[n], n)])
                 evidence = self._describe(got[n], n)
-                return self._report(answer, hint, got[n], n, "" if evidence == hint else evidence)
+                evidence = "" if evidence == say(hint) else evidence
+                return self._report(answer, say(hint), got[n], n, evidence)._replace(mistake=hint)
         n = self._smallest(misses)
-        hint = f"Wrong in {len(misses)} of {len(got)} trials. {self._describe(got[n], n)}"
+        hint = say("Wrong in {} of {} trials. {}", len(misses), len(got), self._describe(got[n], n))
         if not any(got[n].error for n in misses):
             hint += "\n" + near_miss([(got[n].value, self._wanted[n].value) for n in misses])
         return self._report(answer, hint.strip(), got[n], n)
 
     @cached_property
     def _trials(self) -> list[tuple]:
-        trials = [self.inputs(np.random.default_rng(seed)) for seed in range(_ORDINARY)]
+        seeds = range(self.seed * _EDGES, (self.seed + 1) * _EDGES)
+        trials = [self.inputs(np.random.default_rng(seed)) for seed in seeds[:_ORDINARY]]
         trials += self.cases.values()
         if self.edges:
-            trials += [self.edges(np.random.default_rng([seed, 1])) for seed in range(_EDGES)]
+            trials += [self.edges(np.random.default_rng([seed, 1])) for seed in seeds]
         return trials
 
     @cached_property
@@ -152,8 +159,8 @@ class Exercise:
         if outcome.error:
             return show_error(outcome.error)
         if outcome.returned is None:
-            return "It returned None: is a `return` missing?"
-        return difference(outcome.value, self._wanted[n].value, self.subject)
+            return say("It returned None: is a `return` missing?")
+        return difference(outcome.value, self._wanted[n].value, say(self.subject))
 
     def _report_changes(self, answer: Callable, got: list[Outcome]) -> Report:
         """For an answer whose results are all right."""
@@ -162,18 +169,20 @@ class Exercise:
             return Report(Verdict("correct"))
         n = self._smallest(trials)
         name = parameter_names(answer, len(self._trials[n]))[min(got[n].changed - allowed)]
-        hint = f"Its results are right, but it changes `{name}`, which the caller may still need."
-        hint += " Work on a copy: `+=`, `a[...] = ...` and `.sort()` all change the original."
+        hint = say(
+            "Its results are right, but it changes `{}`, which the caller may still need. "
+            "Work on a copy: `+=`, `a[...] = ...` and `.sort()` all change the original.",
+            name,
+        )
         return self._report(answer, hint, got[n], n)
 
     def _report(
         self, answer: Callable, hint: str, outcome: Outcome, n: int, evidence: str = ""
     ) -> Report:
-        case = dict(enumerate(self.cases, _ORDINARY)).get(n, "these arguments")
-        lines = [evidence, f"The smallest failing trial has {case}:"]
-        lines.append(show_arguments(answer, self._trials[n]))
-        if outcome.printed:
-            lines += ["In that trial, your function printed:", indent(outcome.printed, "    ")]
+        case = dict(enumerate(self.cases, _ORDINARY)).get(n)
+        case = say(case) if case else say("these arguments")
+        lines = [evidence, say("The smallest failing trial has {}:", case)]
+        lines += [show_arguments(answer, self._trials[n]), show_printed(outcome.printed)]
         return Report(Verdict("not yet", hint), self._trials[n], "\n".join(lines).strip())
 
 
@@ -183,4 +192,6 @@ def faulty(function: Callable, hints: dict[str, str]) -> dict[str, Callable]:
 
 
 def _wrong_form(got: Outcome, wanted: Outcome) -> Fault:
-    return Fault(f"Its result is {form(got.returned)}, where {form(wanted.returned)} was expected.")
+    return Fault(
+        "Its result is {}, where {} was expected.", form(got.returned), form(wanted.returned)
+    )

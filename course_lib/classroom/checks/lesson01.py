@@ -63,14 +63,16 @@ def _response(w_x: np.ndarray, w_h: np.ndarray, w_y: np.ndarray, k: int) -> np.n
 
 def _outputs(matrices: Any, k: int) -> np.ndarray:
     if not isinstance(matrices, list | tuple) or len(matrices) != 3:
-        raise Fault(f"Its result is {form(matrices)}. Return three matrices: W_x, W_h, W_y.")
+        raise Fault("Its result is {}. Return three matrices: W_x, W_h, W_y.", form(matrices))
     w_x, w_h, w_y = (np.asarray(matrix, float) for matrix in matrices)
     if w_h.ndim != 2 or len(w_h) != len(w_h.T):
-        raise Fault(f"W_h has shape {w_h.shape}, where a square (width, width) was expected.")
+        raise Fault("W_h has shape {}, where a square (width, width) was expected.", w_h.shape)
     width = len(w_h)
     for name, matrix, shape in [("W_x", w_x, (1, width)), ("W_y", w_y, (width, 1))]:
         if matrix.shape not in (shape, (width,)):
-            raise Fault(f"{name} has shape {matrix.shape}. With your W_h, {shape} was expected.")
+            raise Fault(
+                "{} has shape {}. With your W_h, {} was expected.", name, matrix.shape, shape
+            )
     outputs, wanted = _response(w_x, w_h, w_y, k), _response(*_delay(k), k)
     if not np.allclose(outputs, wanted) and np.allclose(_response(w_x, w_h.T, w_y, k), wanted):
         raise Fault(_TRANSPOSED)

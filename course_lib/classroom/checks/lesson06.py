@@ -79,7 +79,7 @@ def _pairing(batches: Any, x: np.ndarray, y: np.ndarray, size: int, _: object) -
     shapes = sorted((np.shape(rows), np.shape(labels)) for rows, labels in batches)
     wanted = sorted((rows.shape, labels.shape) for rows, labels in _cut(x, y, size))
     if shapes != wanted:
-        raise Fault(f"Your batches have the shapes {shapes}, where {wanted} was expected.")
+        raise Fault("Your batches have the shapes {}, where {} was expected.", shapes, wanted)
     rows, labels = (np.concatenate(part) for part in zip(*batches, strict=True))
     order = np.argsort(rows[:, 0])
     if not np.allclose(rows[order], x) or sorted(labels) != sorted(y):

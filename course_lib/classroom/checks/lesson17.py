@@ -19,7 +19,7 @@ def _on_tensors(reference: Callable, answer: Callable, *arguments: Any) -> Any:
     if (result := answer(*given)) is None:
         return None
     if not tf.is_tensor(result):
-        raise Fault(f"It must return a TensorFlow tensor, not a {type(result).__name__}.")
+        raise Fault("It must return a TensorFlow tensor, not a {}.", type(result).__name__)
     smooth = np.any(arguments[0] % 1)  # whole numbers can meet a ReLU at 0, which has no one slope
     if smooth and answer is not reference and same(result.numpy(), reference(*given).numpy()):
         gradients = [_gradients(function, given) for function in (answer, reference)]

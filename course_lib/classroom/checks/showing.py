@@ -1,7 +1,9 @@
 """Values, arguments and errors, as text that is short enough to read."""
 
 import inspect
+import re
 import reprlib
+import sysconfig
 import textwrap
 import traceback
 from collections.abc import Callable
@@ -11,7 +13,11 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.classroom.language import say
+
 REWRITTEN = "<statement"  # how marking names code whose line numbers are no longer the student's
+_LIBRARIES = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
+_LIBRARIES.append(str(Path(__file__).parent))
 
 
 class _Short(reprlib.Repr):
@@ -46,13 +52,13 @@ def form(value: Any, depth: int = 2) -> str:
     if value is None:
         return "None"
     if isinstance(value, np.ndarray) and value.ndim:
-        return f"an array of shape {value.shape}"
+        return say("an array of shape {}", value.shape)
     if isinstance(value, int | float | np.number | np.bool_ | np.ndarray):
-        return "a single value"
+        return say("a single value")
     if isinstance(value, list | tuple):
-        first = f" (item 0 is {form(value[0], depth - 1)})" if value and depth else ""
-        return f"a {type(value).__name__} of length {len(value)}{first}"
-    return f"an object of type {type(value).__name__}"
+        first = say(" (item 0 is {})", form(value[0], depth - 1)) if value and depth else ""
+        return say("a {} of length {}{}", type(value).__name__, len(value), first)
+    return say("an object of type {}", type(value).__name__)
 
 
 def parameter_names(answer: Callable, count: int) -> list[str]:
@@ -72,17 +78,31 @@ def show_arguments(answer: Callable, arguments: tuple) -> str:
     return textwrap.indent("\n".join(lines), "    ")
 
 
-def show_error(error: Exception) -> str:
-    """The error, with the line of the answer's own code that led to it."""
-    text = f"It raised {type(error).__name__}: {str(error)[:300]}".rstrip(": ")
+def show_printed(printed: str) -> str:
+    heading = say("In that trial, your function printed:")
+    return f"{heading}\n{textwrap.indent(printed, '    ')}" if printed else ""
+
+
+def own_frames(error: Exception, test: Callable | None = None) -> list[traceback.FrameSummary]:
+    """The calls that led to `error`, without those of libraries and of the `test`'s file."""
     frames = traceback.extract_tb(error.__traceback__)
-    outside = [frame for frame in frames if Path(frame.filename).parent != Path(__file__).parent]
-    if not outside:  # the call itself failed, as with a missing parameter
+    others = [*_LIBRARIES, *([test.__code__.co_filename] if test else [])]
+    return [frame for frame in frames if not any(map(Path(frame.filename).is_relative_to, others))]
+
+
+def show_error(error: Exception, test: Callable | None = None) -> str:
+    """The error, with the line of the answer's own code that led to it."""
+    message = re.sub(r"\x1b\[\d+m", "", str(error))[:300]  # Keras writes part of it in bold
+    text = say("It raised {}", f"{type(error).__name__}: {message}".rstrip(": "))
+    frames = [f for f in own_frames(error, test) if "__autograph" not in f.filename]
+    if not frames:  # the call itself failed, as with a missing parameter
         return text
-    frame = [frame for frame in outside if frame.filename == outside[0].filename][-1]
-    line = "this line" if frame.filename.startswith(REWRITTEN) else f"line {frame.lineno}"
+    frame = frames[-1]
+    line = (
+        say("this line") if frame.filename.startswith(REWRITTEN) else say("line {}", frame.lineno)
+    )
     source = f":\n    {frame.line}" if frame.line else "."
-    return f"{text}\nThis happened in {frame.name}, at {line}{source}"
+    return f"{text}\n{say('This happened in {}, at {}', frame.name, line)}{source}"
 
 
 def bulk(value: Any) -> float:

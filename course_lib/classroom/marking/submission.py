@@ -1,4 +1,4 @@
-"""What a submitted notebook holds: a name, a lesson, and the code of each answer.
+"""What a submitted notebook holds: a name, a lesson, the code of each answer, and the writing.
 
 Nothing here runs a student's code, or looks at a stored output.
 """
@@ -6,18 +6,21 @@ Nothing here runs a student's code, or looks at a stored output.
 import ast
 import json
 import re
-import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from course_lib.classroom.language import say, speaking
+from course_lib.classroom.marking.parsing import defines, parse_cell
+from course_lib.classroom.marking.scheme import Scheme, schemes
 from course_lib.classroom.marking.slicing import bound, needed_by
+from course_lib.classroom.workspace.material import QUESTION
 from course_lib.data import read_lines
 from course_lib.errors import CourseError
-from course_lib.files import lessons
 
-_LARGEST = 100_000_000  # bytes
+LARGEST = 100_000_000  # bytes
+_CHINESE_TITLE = r"# \w+\. .*[\u4e00-\u9fff]"
 
 
 class Cell(NamedTuple):
@@ -36,81 +39,110 @@ class Answer(NamedTuple):
 class Submission:
     name: str
     lesson: str
-    answers: dict[str, Answer]
+    language: str
+    answers: dict[str, Answer]  # to the exercises that its handout had
+    writing: dict[str, str]  # for each question's number
+    unknown: list[str]  # exercises that its handout had, and the scheme has not
 
 
-@cache
-def stubs() -> dict[str, dict[str, str]]:
-    """For each lesson's number, its exercises in order, with their code as handed out."""
-    return {
-        path.name[:2]: {
-            cell.id.removeprefix("exercise-"): cell.source
-            for cell in _read_cells(path)
-            if cell.id.startswith("exercise-")
+def read_submission(
+    path: Path,
+    lesson: str | None = None,
+    known: Callable[[str], dict[str, Scheme]] = lambda language: schemes(None, language),
+) -> Submission:
+    """Without the `lesson`'s number, it is recognised by its title and its exercises.
+
+    `known` gives the schemes in a language.
+    """
+    cells, record = _read_cells(path)
+    title = next((cell.source.partition("\n")[0] for cell in cells if not cell.is_code), "")
+    # Some editors drop the record, and then the title tells.
+    language = "zh" if "'language': 'zh'" in record or re.match(_CHINESE_TITLE, title) else "en"
+    candidates = known(language)
+    scheme = candidates[lesson or _lesson(cells, title, candidates)]
+    given = re.findall(r"'([\w-]+) \w{8}'", record) + [cell.id for cell in cells]
+    with speaking(language):
+        code = [(cell, parse_cell(cell.source)) for cell in cells if cell.is_code]
+        answers = {
+            name: _answer(name, stub, code)
+            for name, stub in scheme.stubs.items()
+            if f"exercise-{name}" in given
+            or any(_defines(cell, name) for cell in cells)
+            or not scheme.is_own(name)
         }
-        for path in lessons()
+    starts = {number: _question_at(cells, number) for number in scheme.questions}
+    writing = {
+        number: _writing(cells[start:], scheme, number)
+        for number, start in starts.items()
+        if start < len(cells) or f"question-{number}" in given or not record
     }
+    had = (key.removeprefix("exercise-") for key in given if key.startswith("exercise-"))
+    unknown = sorted({name for name in had if name not in scheme.stubs})
+    return Submission(_name(code), scheme.number, language, answers, writing, unknown)
 
 
-def read_submission(path: Path, lesson: str | None = None) -> Submission:
-    """Without the `lesson`'s number, it is recognised by its title and its exercises."""
-    cells = _read_cells(path)
-    code = [(cell, _parse(cell.source)) for cell in cells if cell.is_code]
-    lesson = lesson or _lesson(cells)
-    answers = {name: _answer(name, stub, code) for name, stub in stubs()[lesson].items()}
-    return Submission(_name(code), lesson, answers)
-
-
-def _read_cells(path: Path) -> list[Cell]:
-    if not path.is_file() or path.stat().st_size > _LARGEST:
+def _read_cells(path: Path) -> tuple[list[Cell], str]:
+    """The cells, and the copy's record as text, since a student's file may hold anything there."""
+    if not path.is_file() or path.stat().st_size > LARGEST:
         raise CourseError("It is not an ordinary file, or is over 100 MB.")
     try:
-        cells = json.loads("\n".join(read_lines(path)))["cells"]
-        return [
+        notebook = json.loads("\n".join(read_lines(path)))
+        cells = [
             Cell(
                 str(cell.get("id")),
                 cell["cell_type"] == "code",
                 "".join(cell["source"]),
                 "slow" in cell.get("metadata", {}).get("tags", []),
             )
-            for cell in cells
+            for cell in notebook["cells"]
         ]
+        return cells, str((notebook.get("metadata") or {}).get("course", ""))
     except (CourseError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         if ".ipynb" in path.name.lower():
             raise CourseError("The notebook is empty, cut short or damaged.") from error
         raise CourseError("It is not a notebook. If it is an archive, unpack it first.") from error
 
 
-def _parse(source: str) -> list[ast.stmt] | str:
-    """A cell's statements, with IPython's `%` and `!` lines as Python, or else what is wrong."""
-    from IPython.core.inputtransformer2 import TransformerManager
-
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            source = re.sub(r"\A\s*%%(time|capture)\b.*", "", source)
-            return ast.parse(TransformerManager().transform_cell(source)).body
-    except SyntaxError as error:
-        return f"has a syntax error on line {error.lineno}: {error.msg}"
-    except (ValueError, RecursionError, MemoryError):
-        return "cannot be read as Python"
-
-
 def _defines(cell: Cell, name: str) -> bool:
-    written = cell.is_code and re.search(rf"^\s*def {name}\b", cell.source, re.MULTILINE)
-    return cell.id == f"exercise-{name}" or bool(written)
+    indented = re.sub(r"(?m)^\s+(?=def )", "", cell.source)
+    return cell.id == f"exercise-{name}" or (cell.is_code and defines(indented, name))
 
 
-def _lesson(cells: list[Cell]) -> str:
+def _lesson(cells: list[Cell], title: str, candidates: dict[str, Scheme]) -> str:
     """File names say nothing: platforms and students change them."""
-    title = next((cell.source for cell in cells if not cell.is_code), "")
     signs = {
-        lesson: title.startswith(f"# {lesson}.")
-        + sum(any(_defines(cell, name) for cell in cells) for name in names)
-        for lesson, names in stubs().items()
+        number: title.startswith(f"# {number}.")
+        + sum(any(_defines(cell, name) for cell in cells) for name in scheme.stubs)
+        + any(f'check("{number}.' in cell.source for cell in cells)
+        for number, scheme in candidates.items()
     }
-    if not signs[best := max(signs, key=signs.__getitem__)]:
-        raise CourseError("It has neither the title nor any exercise of a lesson.")
+    labels = {n for cell in cells for n in re.findall(r"(?m)^check\(.(\w+)\.", cell.source)}
+    if not signs[best := max(signs, key=signs.__getitem__)] or (labels and not labels & {*signs}):
+        raise CourseError(
+            "It has neither the title nor any exercise of a lesson. "
+            "If it is a notebook of your own, name its folder with --own."
+        )
     return best
+
+
+def _question_at(cells: list[Cell], number: str) -> int:
+    def starts(cell: Cell) -> bool:
+        heading = QUESTION.match(cell.source)
+        is_it = heading is not None and heading[1] == number
+        return is_it or cell.id in (f"question-{number}", f"answer-{number}")
+
+    return next((n for n, cell in enumerate(cells) if starts(cell)), len(cells))
+
+
+def _writing(cells: list[Cell], scheme: Scheme, number: str) -> str:
+    """What the student has written from the question to the next cell that was handed out."""
+    ends, lines = scheme.landmarks - {f"answer-{number}"}, []
+    for position, cell in enumerate(cells):
+        if position and (cell.id in ends or cell.source.partition("\n")[0] in ends):
+            break
+        lines += cell.source.split("\n")
+    asked = scheme.questions[number].own_lines
+    return "\n".join(line for line in lines if line.strip() and line not in asked)
 
 
 def _name(code: list[tuple[Cell, Any]]) -> str:
@@ -130,11 +162,11 @@ def _answer(name: str, stub: str, code: list[tuple[Cell, Any]]) -> Answer:
         if _defines(cell, name) and (isinstance(body, str) or _binding(body, name))
     ] or [n for n, body in enumerate(bodies) if _binding(body, name)][:1]
     if not found:
-        return Answer([], "its cell was deleted, or no longer defines it")
+        return Answer([], say("its cell was deleted, or no longer defines it"))
     edited = [n for n in found if [*map(ast.dump, _binding(bodies[n], name))] != [untouched]]
     chosen = ([n for n in edited if bodies[n]] or edited or found)[-1]
     if not (own := bodies[chosen]):
-        return Answer([], f"its cell {code[chosen][1]}")
+        return Answer([], say("its cell {}", code[chosen][1]))
 
     kept = [
         (n, statement)
@@ -150,10 +182,10 @@ def _answer(name: str, stub: str, code: list[tuple[Cell, Any]]) -> Answer:
     statements = [*map(ast.unparse, needed_by(own, [s for _, s in kept], before))]
     if len(found) > 1:
         return Answer(
-            statements, f"it is defined in {len(found)} cells; the lowest attempt is marked"
+            statements, say("it is defined in {} cells; the lowest attempt is marked", len(found))
         )
-    if not isinstance(_binding(own, name)[-1], ast.FunctionDef):
-        return Answer(statements, "it is imported or assigned, not written with def")
+    if not isinstance(_binding(own, name)[-1], ast.FunctionDef | ast.ClassDef):
+        return Answer(statements, say("it is imported or assigned, not written with def"))
     return Answer(statements)
 
 

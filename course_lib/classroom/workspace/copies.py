@@ -1,75 +1,71 @@
-"""A student's copy of a lesson, and its record of the cells as they were handed out.
+"""A student's copy of a notebook: for a workspace, or for a handout, which has no solutions."""
 
-The record is in the notebook's metadata, not the cells', so nothing done to a cell disturbs it.
-"""
-
-import hashlib
-import json
+import re
+from collections.abc import Collection
+from copy import deepcopy
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 
-from course_lib.classroom.workspace.links import places, relink
-from course_lib.errors import CourseError
+from course_lib.classroom.language import say, speaking
+from course_lib.classroom.workspace.editions import localise_links
+from course_lib.classroom.workspace.folders import MANUAL
+from course_lib.classroom.workspace.links import address, places, relink
+from course_lib.classroom.workspace.material import Material, material
+from course_lib.classroom.workspace.record import add_record
 
-_RELEASED = Path(__file__).with_name("5ea5206.json")  # that release's copies have no record
+_TO_SOLUTIONS = re.compile(r"\]\([^\s)]*\bsolutions\b")
+_SENTENCE_END = re.compile(r"(?<=[.?!] )|(?<=[。？！])(?!）)|(?<=[。？！]）)")
 
 
-def fresh_copy(lesson: Path) -> NotebookNode:
+def fresh_copy(lesson: Path, language: str = "en") -> NotebookNode:
     """The lesson without outputs, with links that work in a workspace, and with its record."""
-    notebook, moved = read_copy(lesson), places()
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
-        else:
-            cell.source = relink(cell.source, f"notebooks/{lesson.name}", moved)
-    # A list, since editors sort the keys of a dictionary.
-    record = [f"{cell.id} {fingerprint(cell)}" for cell in notebook.cells]
-    notebook.metadata["course"] = {"cells": record}
+    found, moved = material(lesson, language), places()
+    for cell in prose(found.notebook):
+        cell.source = relink(cell.source, found.page, moved)
+    add_record(found.notebook, language=language != "en" and language)
+    return found.notebook
+
+
+def handout_copy(found: Material, folder: Path, coming: Collection[str] = ()) -> NotebookNode:
+    """Its links lead only to files that are in `folder`, or are among those `coming` to it."""
+    moved = {
+        page: place
+        for page, place in places().items()
+        if place in coming or (folder / place).exists()
+        if not place.startswith(f"{MANUAL}/solutions")
+    }
+    notebook = without_solutions(found)
+    for cell in prose(notebook):
+        cell.source = relink(cell.source, found.page, moved | {found.page: found.name})
+    return as_handout(notebook, found)
+
+
+def as_handout(notebook: NotebookNode, found: Material) -> NotebookNode:
+    notebook.metadata.pop("widgets", None)  # their state may show a teacher's results
+    language = found.language != "en" and found.language
+    add_record(notebook, handout=True, own=found.own, language=language)
     return notebook
 
 
-def handed_out(notebook: NotebookNode, name: str) -> dict[str, str]:
-    """The id and fingerprint of each cell that the copy called `name` began with, in order."""
-    try:
-        return dict(entry.split() for entry in notebook.metadata["course"]["cells"])
-    except (KeyError, TypeError, ValueError, AttributeError):
-        return json.loads(_RELEASED.read_bytes()).get(name, {})
+def without_solutions(found: Material) -> NotebookNode:
+    """A copy without the sentences that link to solutions. A link to the glossary is kept."""
+    with speaking(found.language):
+        link = address(found.page, "docs/glossary.md")
+        terms = say("The terms in bold are in the [glossary]({}).", link)
+    terms, notebook = localise_links(terms, found.page, found.language), deepcopy(found.notebook)
 
+    def cut(line: re.Match[str]) -> str:
+        kept = (
+            terms * ("glossary" in sentence) if _TO_SOLUTIONS.search(sentence) else sentence
+            for sentence in _SENTENCE_END.split(line[0])
+        )
+        return "".join(kept).rstrip()
 
-def is_current(notebook: NotebookNode, fresh: NotebookNode, name: str) -> bool:
-    return [*handed_out(notebook, name).items()] == [*handed_out(fresh, name).items()]
-
-
-def fingerprint(*pieces: NotebookNode) -> str:
-    """A short hash of a cell, or of the pieces of a split one. Blank lines do not count."""
-    lines = [line.rstrip() for cell in pieces for line in cell.source.split("\n") if line.strip()]
-    text = "\n".join([pieces[0].cell_type, *lines])
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:8]
-
-
-def read_copy(path: Path) -> NotebookNode:
-    return parse(path.read_bytes())
-
-
-def parse(content: bytes) -> NotebookNode:
-    """A notebook as any editor may have saved it. A cell that has no id gets an empty one."""
-    try:
-        notebook = nbformat.from_dict({"metadata": {}} | json.loads(content))
-        notebook.cells = [_whole(cell) for cell in notebook.cells]
-        notebook.metadata = {**notebook.metadata}
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise CourseError("It is empty, cut short or damaged.") from error
+    for cell in prose(notebook):
+        cell.source = re.sub(rf".*{_TO_SOLUTIONS.pattern}.*", cut, cell.source).strip()
     return notebook
 
 
-def as_bytes(notebook: NotebookNode) -> bytes:
-    return f"{nbformat.v4.writes(notebook)}\n".encode(errors="backslashreplace")
-
-
-def _whole(cell: NotebookNode) -> NotebookNode:
-    unrun: dict[str, object] = {"outputs": [], "execution_count": None}
-    empty = {"code": unrun, "markdown": {}, "raw": {}}
-    tidy = {"id": str(cell.get("id") or ""), "source": "".join(cell.source)}
-    return nbformat.from_dict({"metadata": {}, **empty[cell.cell_type], **cell, **tidy})
+def prose(notebook: NotebookNode) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if cell.cell_type == "markdown"]

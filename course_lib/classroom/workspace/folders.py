@@ -1,15 +1,38 @@
 """What lies where in a workspace, and which workspace a command means."""
 
+import json
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from course_lib.errors import CourseError
-from course_lib.files import bundled, lessons
+from course_lib.files import bundled, notebooks, write_atomically
 
 DEFAULT = "workspace"
 MANUAL = "manual"
 OLD_COPIES = "old_copies"
 MARKER = f"{MANUAL}/.copied.json"
+SETTINGS = f"{MANUAL}/.settings.json"
+
+
+class Settings(NamedTuple):
+    """What a folder remembers."""
+
+    language: str = "en"
+    handout: bool = False  # then it gains no solutions, and no notebooks but the teacher's
+
+
+def read_settings(folder: Path) -> Settings:
+    try:
+        return Settings(**json.loads((folder / SETTINGS).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return Settings()
+
+
+def write_settings(folder: Path, settings: Settings) -> None:
+    if settings != read_settings(folder):
+        (folder / MANUAL).mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / SETTINGS, json.dumps(settings._asdict()).encode())
 
 
 def find_workspace(chosen: Path | None = None) -> Path:
@@ -45,7 +68,7 @@ def find_workspace(chosen: Path | None = None) -> Path:
 
 def is_workspace(folder: Path) -> bool:
     """Those made by release 5ea5206 have no marker, only lessons."""
-    signs = [MARKER, *(lesson.name for lesson in lessons())]
+    signs = [MARKER, SETTINGS, *(lesson.name for lesson in notebooks())]
     return any(os.path.lexists(folder / sign) for sign in signs) and not holds_originals(folder)
 
 

@@ -2,47 +2,74 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from course_lib.classroom.workspace.folders import MANUAL
-from course_lib.files import bundled, lessons
+from course_lib.files import bundled, in_repository, notebooks
 
-_PAGES = ["README.md", "docs/**/*.*", "data/README.md", "data/models/*/README.md"]
+_PAGES = ["README*.md", "docs/**/*.*", "data/README.md", "data/models/*/README.md"]
 _PAGES += ["notebooks/solutions/*.py"]
-_LINK = re.compile(r"(?<=\]\()([^\s()#]*)(?:#([^\s()]+))?")
+_LINK = re.compile(r"(!?)\[((?:[^\[\]\n]|\[[^\[\]\n]*\])*)\]\(([^\s()#]*)(?:#([^\s()]+))?\)")
 
 
 def places() -> dict[str, str]:
-    """The path of each lesson and file of the manual: in the repository, and in a workspace."""
+    """The path of each notebook and file of the manual: in the repository, and in a workspace."""
     root = bundled("")
     files = (path for pattern in _PAGES for path in sorted(root.glob(pattern)) if path.is_file())
-    names = [name for path in files if "/." not in (name := path.relative_to(root).as_posix())]
+    names = [name for path in files if "/." not in (name := in_repository(path))]
     manual = {name: f"{MANUAL}/{name.removeprefix('notebooks/')}" for name in names}
-    return manual | {f"notebooks/{lesson.name}": lesson.name for lesson in lessons()}
+    return manual | {in_repository(notebook): notebook.name for notebook in notebooks()}
 
 
-def relink(markdown: str, page: str, moved: dict[str, str]) -> str:
-    """Text from the repository's file `page`, for a workspace that is laid out as in `moved`."""
-    folders = {posixpath.dirname(old): posixpath.dirname(new) for old, new in moved.items()}
+def rewrite_links(markdown: str, page: str, new: Callable[[str, str], str | None]) -> str:
+    """Give each link in the file `page` the address `new(target, anchor)`.
+
+    The target is a path from the root. With None the link stays, and with "" only its text does.
+    """
 
     def rewritten(link: re.Match[str]) -> str:
-        address, anchor = link.groups()
+        image, text, address, anchor = link.groups("")
         target = posixpath.join(posixpath.dirname(page), address) if address else page
-        target = posixpath.normpath(target)
-        if (place := moved.get(target, folders.get(target))) is None:
+        if ":" in address or (to := new(posixpath.normpath(target), unquote(anchor))) is None:
             return link[0]
-        if address:
-            address = posixpath.relpath(f"/{place}", posixpath.dirname(f"/{moved[page]}"))
-        if anchor and target.endswith(".md"):
-            anchor = _anchors(bundled(target)).get(anchor, anchor)
-        return f"{address}#{anchor}" if anchor else address
+        return f"{image}[{text}]({to})" if to else text
 
     return _LINK.sub(rewritten, markdown)
 
 
-def _anchors(page: Path) -> dict[str, str]:
+def targets(markdown: str, page: str) -> list[tuple[str, str]]:
+    """The target and anchor of each link within the repository."""
+    found: list[tuple[str, str]] = []
+    rewrite_links(markdown, page, lambda target, anchor: found.append((target, anchor)))
+    return found
+
+
+def address(page: str, target: str, anchor: str = "") -> str:
+    path = posixpath.relpath(f"/{target}", posixpath.dirname(f"/{page}"))
+    return f"{'' if page == target else path}#{anchor}" if anchor else path
+
+
+def relink(markdown: str, page: str, moved: dict[str, str]) -> str:
+    """Text from the repository's file `page`, for a workspace that is laid out as in `moved`.
+
+    A link to a file of the course that is not in `moved` becomes plain text.
+    """
+    folders = {posixpath.dirname(old): posixpath.dirname(new) for old, new in moved.items()}
+
+    def new(target: str, anchor: str) -> str | None:
+        if (place := moved.get(target, folders.get(target))) is None:
+            return "" if bundled(target).exists() else None
+        if anchor and target.endswith(".md"):
+            anchor = quote(anchors(bundled(target)).get(anchor, anchor), safe="',:?")
+        return address(moved[page], place, anchor)
+
+    return rewrite_links(markdown, page, new)
+
+
+def anchors(page: Path) -> dict[str, str]:
     """GitHub's name for each heading, and JupyterLab's, which keeps capitals and punctuation."""
-    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8").replace("`", ""), re.MULTILINE)
-    names = [heading.strip().replace(" ", "-") for heading in headings]
-    return {re.sub(r"[^\w-]", "", name.lower()): quote(name, safe="',:?") for name in names}
+    text = re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8")).replace("`", "")
+    names = [heading.strip().replace(" ", "-") for heading in re.findall(r"(?m)^#+ (.+)", text)]
+    return {re.sub(r"[^\w-]", "", name.lower()): name for name in names}

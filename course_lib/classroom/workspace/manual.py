@@ -8,22 +8,24 @@ import json
 import os
 from pathlib import Path
 
-from course_lib.classroom.workspace.folders import MANUAL, MARKER
+from course_lib.classroom.workspace.folders import MANUAL, MARKER, read_settings
 from course_lib.classroom.workspace.links import places, relink
 from course_lib.files import bundled, write_atomically
 from course_lib.progress import note
 
 
 def refresh_manual(workspace: Path) -> None:
-    """Bring the copy up to date, apart from files that the student has changed or added."""
+    """Bring the copy up to date, unless the folder is a handout, which is the teacher's."""
     try:
-        _refresh(workspace)
+        if not read_settings(workspace).handout:
+            write_manual(workspace, _pages())
     except OSError as error:  # the lessons work without it
         note(f"Links into {MANUAL}/ may not open. {error.strerror}: {error.filename}.")
 
 
-def _refresh(workspace: Path) -> None:
-    before, after, pages = _read_marker(workspace), {}, _pages()
+def write_manual(workspace: Path, pages: dict[str, bytes]) -> None:
+    """Files that the student has changed or added are kept."""
+    before, after = _read_marker(workspace), {}
     for name, content in pages.items():
         path, wanted = workspace / name, _hash(content)
         found = _hash_of(path)

@@ -9,7 +9,7 @@ from itertools import combinations
 
 from nbformat import NotebookNode
 
-from course_lib.classroom.workspace.copies import fingerprint
+from course_lib.classroom.workspace.record import fingerprint
 
 _REACH = 5  # how far apart the pieces of a split cell may lie
 

@@ -78,7 +78,7 @@ def _sort_work(
         anchor = anchor if adrift else origin
         if match.intact:
             continue
-        is_answer, is_name = origin.startswith("exercise-"), origin == "student"
+        is_answer, is_name = origin.startswith(("exercise-", "answer-")), origin == "student"
         if not adrift and (is_answer or is_name or then.get(origin) == now[origin]):
             edited[origin] = cell
             merged.carried["answer" if is_answer else "name" if is_name else "edited cell"] += 1
@@ -119,7 +119,7 @@ def _has_stand_in(origin: str, code: str) -> bool:
 
 
 def defines(code: str, name: str) -> bool:
-    return bool(re.search(rf"^(def {name}\b|{name} *=)", code, re.MULTILINE))
+    return bool(re.search(rf"^((def|class) {name}\b|{name} *=)", code, re.MULTILINE))
 
 
 def _quoted(cell: NotebookNode) -> str:

@@ -8,39 +8,38 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from course_lib.classroom.workspace import copies
+from course_lib.classroom.workspace import record
 from course_lib.classroom.workspace.answers import as_submitted, keep_answers_whole
-from course_lib.classroom.workspace.folders import OLD_COPIES
+from course_lib.classroom.workspace.copies import fresh_copy, handout_copy
+from course_lib.classroom.workspace.folders import OLD_COPIES, read_settings
 from course_lib.classroom.workspace.matching import match_cells
+from course_lib.classroom.workspace.material import material
 from course_lib.classroom.workspace.merging import counted, merge
 from course_lib.errors import CourseError
-from course_lib.files import exclusive, lessons, write_atomically
-
-
-def lesson_called(name: str) -> Path:
-    """The lesson with this number or file name."""
-    for lesson in lessons():
-        number = lesson.name.partition("_")[0]
-        if name.lower() in (lesson.name, lesson.stem, number, number.removeprefix("0")):
-            return lesson
-    first, last = lessons()[0].name[:2], lessons()[-1].name[:2]
-    raise CourseError(f"There is no lesson {name!r}. Give a number from {first} to {last}.")
+from course_lib.files import exclusive, notebooks, write_atomically
 
 
 def outdated(workspace: Path) -> list[Path]:
-    """The lessons whose copies were made from another version."""
-    found = []
-    for lesson in lessons():
+    """The notebooks whose copies were made from another version, or in another language."""
+    found, language = [], read_settings(workspace).language
+    for lesson in notebooks():
         with suppress(CourseError, OSError):
-            copy = copies.read_copy(workspace / lesson.name)
-            if not copies.is_current(copy, copies.fresh_copy(lesson), lesson.name):
+            copy = record.read_copy(workspace / lesson.name)
+            if not _stays(copy, fresh_copy(lesson, language), lesson.name):
                 found.append(lesson)
     return found
 
 
 def reset(workspace: Path, lesson: Path) -> str:
     """Returns what was done, in words."""
-    path, fresh = workspace / lesson.name, copies.as_bytes(copies.fresh_copy(lesson))
+    path, settings = workspace / lesson.name, read_settings(workspace)
+    with suppress(OSError, CourseError):
+        if record.recorded(record.read_copy(path), "own"):
+            return f"{lesson.name} has your teacher's own cells, so take it from the handout again."
+    if settings.handout:
+        fresh = record.as_bytes(handout_copy(material(lesson, settings.language), workspace))
+    else:
+        fresh = record.as_bytes(fresh_copy(lesson, settings.language))
     if not path.exists():
         write_atomically(path, fresh)
         return f"{lesson.name} was missing, and is now a fresh copy."
@@ -52,25 +51,30 @@ def reset(workspace: Path, lesson: Path) -> str:
 
 def update(workspace: Path, lesson: Path) -> list[str]:
     """Returns what was done, and then any remarks. Nothing is done to a copy that is current."""
-    path, fresh = workspace / lesson.name, copies.fresh_copy(lesson)
-    notebook = copies.parse(content := path.read_bytes())
-    if copies.is_current(notebook, fresh, lesson.name):
+    path, fresh = workspace / lesson.name, fresh_copy(lesson, read_settings(workspace).language)
+    notebook = record.parse(content := path.read_bytes())
+    if _stays(notebook, fresh, lesson.name):
         return []
     old = as_submitted(notebook.cells)
     if not lesson.name.startswith(old.lesson):
         raise CourseError(f"It holds lesson {old.lesson}.")
-    then, now = (copies.handed_out(version, lesson.name) for version in (notebook, fresh))
+    then, now = (record.handed_out(version, lesson.name) for version in (notebook, fresh))
     matches = match_cells(notebook.cells, then, now)
     merged = merge(matches, fresh.cells, then, now)
     keep_answers_whole(old, matches, merged)
     fresh.cells = _with_distinct_ids(merged.cells)
     fresh.metadata = fresh.metadata | notebook.metadata | {"course": fresh.metadata["course"]}
-    kept = _replace(path, content, copies.as_bytes(fresh))
+    kept = _replace(path, content, record.as_bytes(fresh))
 
     work = ["your name"] * bool(old.name)
     work += [counted(n, kind) for kind, n in (+merged.carried).items() if kind != "name"]
     carried = f", with {', '.join(work)}" if work else ""
     return [f"{lesson.name} is updated{carried}. Your old file is {kept}.", *merged.remarks]
+
+
+def _stays(copy: NotebookNode, fresh: NotebookNode, name: str) -> bool:
+    """A handout is the version that the teacher will mark."""
+    return bool(record.recorded(copy, "handout")) or record.is_current(copy, fresh, name)
 
 
 def _with_distinct_ids(cells: list[NotebookNode]) -> list[NotebookNode]:
