@@ -25,7 +25,15 @@ def read_edition(path: Path, language: str) -> NotebookNode:
             then, text = pieces.get(cell.id, ("", ""))
             if then == fingerprint(cell):
                 cell.source = localise_links(text, page, language)
+            then, text = pieces.get(f"{cell.id}-alt", ("", ""))
+            if then == fingerprint(described(cell)):
+                cell.metadata.alt = text.split("\n")
     return notebook
+
+
+def described(cell: NotebookNode) -> NotebookNode:
+    """The alternative text of a cell's figures, one line for each, as a cell of prose."""
+    return NotebookNode(cell_type="markdown", source="\n".join(cell.metadata.get("alt", [])))
 
 
 def translation_of(path: Path, language: str) -> Path:
