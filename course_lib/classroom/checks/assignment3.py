@@ -1,0 +1,304 @@
+"""Assignment A3: properties and worked values of a translator, its search and its errors."""
+
+from collections.abc import Callable
+from itertools import pairwise, product
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from course_lib.backend import tf
+from course_lib.classroom.checks.part import Part, agree, unlike
+from course_lib.classroom.checks.steps import Step, Table, has_parameters, normal, shaken
+
+
+def _padded(answer: Callable, random: Generator) -> tuple[Any, list[int]]:
+    a, b, start, end = (1 + random.permutation(50)[:4]).tolist()
+    pairs = [([a], [b, 0, a]), ([0, b], []), ([b, a], [a])]
+    return answer(pairs, start, end), [a, b, start, end]
+
+
+def sources(answer: Callable, random: Generator) -> None:
+    """It returns four arrays. The first has the sources in order, padded with 0."""
+    (source, _, _, _), (a, b, _, _) = _padded(answer, random)
+    agree(source, np.array([[a, 0], [0, b], [b, a]]), "`source`")
+
+
+def mask_and_types(answer: Callable, random: Generator) -> None:
+    """The mask is 1 at each real id, even at id 0. It is `float32`, and the others are `int32`."""
+    arrays, _ = _padded(answer, random)
+    agree(arrays[1], np.array([[1, 0], [1, 1], [1, 1]]), "`source_mask`")
+    assert [array.dtype for array in arrays] == ["int32", "float32", "int32", "int32"]
+
+
+def shifted(answer: Callable, random: Generator) -> None:
+    """`inputs` begins with `start`. `labels` is one place ahead, ends in `end`, and then has -1."""
+    (_, _, inputs, labels), (a, b, start, end) = _padded(answer, random)
+    agree(inputs, np.array([[start, b, 0, a], [start, 0, 0, 0], [start, a, 0, 0]]), "`inputs`")
+    agree(labels, np.array([[b, 0, a, end], [end, -1, -1, -1], [a, end, -1, -1]]), "`labels`")
+
+
+def _floats(*arrays: Any) -> list:
+    return [tf.constant(array, tf.float32) for array in arrays]
+
+
+def equal_scores(answer: Callable, random: Generator) -> None:
+    """If every score is 0, each of $n$ positions gets the same weight as nothing: $1 / (n + 1)$."""
+    n = int(random.integers(4, 9))
+    weights = answer(tf.zeros([2, 3, 9]), normal(random, 2, n, 9), tf.ones([2, n]))
+    agree(weights, np.full((2, 3, n), 1 / (n + 1)))
+
+
+def odds(answer: Callable, random: Generator) -> None:
+    """A weight divided by the weight of nothing is the exponential of the scaled dot product."""
+    queries, keys = normal(random, 2, 3, 4) / 2, normal(random, 2, 5, 4)
+    weights = np.array(answer(queries, keys, tf.ones([2, 5])))
+    scores = np.log(weights / (1 - weights.sum(axis=2, keepdims=True)))
+    agree(scores, np.einsum("btd,bsd->bts", queries, keys) / 2, "the score", 1e-3)
+
+
+def hides_padding(answer: Callable, random: Generator) -> None:
+    """Padded positions get a weight of 0, and do not change the other weights."""
+    queries, keys = normal(random, 2, 3, 4), normal(random, 2, 5, 4)
+    weights = np.array(answer(queries, keys, *_floats([[1] * 5, [1, 1, 0, 0, 0]])))[1:]
+    alone = answer(queries[1:], keys[1:, :2], tf.ones([1, 2]))
+    agree([weights[:, :, :2], weights[:, :, 2:]], [alone, np.zeros((1, 3, 3))])
+
+
+def large_scores(answer: Callable, random: Generator) -> None:
+    """Scores of 1,000 share all the weight, and scores of -1,000 leave it all to nothing."""
+    size = random.uniform(900, 1100)
+    weights = answer(*_floats([[[size], [-size]]], [[[1], [1]]], [[1, 1]]))
+    agree(weights, np.array([[[0.5, 0.5], [0, 0]]]))
+
+
+def _encoder(answer: Callable, random: Generator) -> tuple[Callable, Any]:
+    layer = answer(11, 8)
+
+    def encode(rows: list[list[int]], *lengths: int) -> list:
+        mask = tf.sequence_mask(lengths, len(rows[0]), tf.float32)
+        return [np.array(part) for part in layer(tf.constant(rows), mask)]
+
+    encode([[1]], 1)
+    return encode, layer
+
+
+def normalised(answer: Callable, random: Generator) -> None:
+    """It returns two arrays. Before training, each vector has a mean of 0 and is not tiny."""
+    words, memory = _encoder(answer, random)[0]([[1, 2, 3], [4, 5, 6]], 3, 3)
+    agree([words.shape, memory.shape], [(2, 3, 8)] * 2, "the shapes")
+    agree([words.mean(axis=2), memory.mean(axis=2)], np.zeros((2, 2, 3)), "the mean")
+    assert words.std(axis=2).min() > 0.1 and memory.std(axis=2).min() > 0.5
+
+
+def unpadded(answer: Callable, random: Generator) -> None:
+    """A sentence has the same vectors alone and in a padded batch, and zeros at its padding."""
+    encode, layer = _encoder(answer, random)
+    shaken(layer, random)
+    alone = [np.pad(part, [(0, 0), (0, 2), (0, 0)]) for part in encode([[1, 0, 3]], 3)]
+    agree([part[1:] for part in encode([[5] * 5, [1, 0, 3, 0, 0]], 5, 3)], alone, margin=1e-4)
+
+
+def reach(answer: Callable, random: Generator) -> None:
+    """A character changes the word vectors at its own place and its two neighbours, and no others.
+    It changes the memory everywhere."""
+    encode, layer = _encoder(answer, random)
+    shaken(layer, random)
+    words, memory = encode([[1, 2, middle, 4, 5] for middle in (3, 6, 7, 8, 9, 10)], *[5] * 6)
+    agree(np.ptp(words, axis=0).max(axis=1) > 1e-4, np.array([0, 1, 1, 1, 0], bool))
+    assert np.ptp(memory, axis=0).max(axis=1).min() > 1e-4
+
+
+def encoder_parts(answer: Callable, random: Generator) -> None:
+    """It has the layers in the text, and the embedding is added to the convolution's result."""
+    encode, layer = _encoder(answer, random)
+    has_parameters(layer, 656)
+    for variable in (v for v in layer.trainable_variables if len(v.shape) == 3):
+        variable.assign(0 * variable)
+    assert unlike(*encode([[1, 2]], 2)[0][0])
+
+
+def _soft_weights(queries: Any, keys: Any, mask: Any) -> Any:
+    return tf.nn.sigmoid(tf.matmul(queries, keys, transpose_b=True)) * mask[:, None, :] / 4
+
+
+def _decoder(answer: Callable, random: Generator, attend: Callable = _soft_weights) -> tuple:
+    layer, inputs = answer(11, 6, attend), tf.constant(random.integers(11, size=(2, 3)), tf.int32)
+    encoding = normal(random, 2, 4, 6), normal(random, 2, 4, 6), tf.ones([2, 4])
+    layer(inputs, None, *encoding)
+    shaken(layer, random)
+    return layer, inputs, encoding
+
+
+def three_results(answer: Callable, random: Generator) -> None:
+    """It returns the logits, the last state, and the weights that `attend` gave."""
+    weights = normal(random, 2, 3, 4)
+    layer, inputs, encoding = _decoder(answer, random, lambda *_: weights)
+    logits, state, returned = layer(inputs, None, *encoding)
+    agree([tuple(logits.shape), tuple(state.shape)], [(2, 3, 11), (2, 6)], "the shapes")
+    agree(returned, weights)
+
+
+def step_by_step(answer: Callable, random: Generator) -> None:
+    """Two calls, with the state passed from one to the other, give the logits of one long call."""
+    layer, inputs, encoding = _decoder(answer, random)
+    first, state, _ = layer(inputs[:, :2], None, *encoding)
+    rest = layer(inputs[:, 2:], state, *encoding)[0]
+    agree(tf.concat([first, rest], axis=1), layer(inputs, None, *encoding)[0], margin=1e-4)
+    assert unlike(rest, layer(inputs[:, 2:], None, *encoding)[0])
+
+
+def real_mean(answer: Callable, random: Generator) -> None:
+    """The first state comes from the mean of the memory over the real positions alone."""
+    layer, inputs, (words, memory, mask) = _decoder(answer, random)
+    padded = layer(inputs, None, words, memory, mask * [1, 1, 0, 0])[:2]
+    agree(padded, layer(inputs, None, words[:, :2], memory[:, :2], mask[:, :2])[:2], margin=1e-4)
+    mean = tf.reduce_mean(memory[:, :2], axis=1, keepdims=True)
+    agree(padded[1], layer(inputs, None, mean, mean, mask[:, :1])[1], margin=1e-4)
+    assert unlike(padded[1], layer(inputs, None, words, memory, mask)[1])
+
+
+def reads_both(answer: Callable, random: Generator) -> None:
+    """The logits depend on the word vectors and on the memory, where the weights are not 0."""
+    layer, inputs, encoding = _decoder(answer, random, lambda *_: tf.one_hot([[0] * 3] * 2, 4))
+    state = normal(random, 2, 6)
+    before = layer(inputs, state, *encoding)[0]
+    for part, position in product((0, 1), (0, 2)):
+        moved = list(encoding)
+        moved[part] += tf.one_hot(position, 4)[:, None] * normal(random, 6)
+        assert unlike(layer(inputs, state, *moved)[0], before) == (position == 0)
+
+
+def decoder_size(answer: Callable, random: Generator) -> None:
+    """It has the layers in the text, and the softmax has no matrix of its own."""
+    has_parameters(_decoder(answer, random)[0], 503)
+
+
+def _model(random: Generator, size: int) -> Callable:
+    """Log-probabilities that depend on the position and on the last id."""
+    table = np.log(random.dirichlet(np.ones(size), (9, size + 1)))
+    return lambda prefixes: np.array([table[len(ids), [size, *ids][-1]] for ids in prefixes])
+
+
+def _score(log_probs: Callable, ids: Any, reward: float) -> float:
+    return sum(log_probs([list(ids[:n])])[0, token] + reward for n, token in enumerate(ids))
+
+
+def greedy(answer: Callable, random: Generator) -> None:
+    """A beam of 1 takes the likeliest id each time, and stops after `end` or at `max_length`."""
+    path = random.permutation(6).tolist()
+    rows = np.log(0.1 + 0.4 * np.eye(6)[path])
+    for end, length in ((path[3], 4), (path[5], 5)):
+        found = answer(lambda prefixes: rows[[len(ids) for ids in prefixes]], 1, end, 0.0, 5)
+        agree(found, [(length * np.log(0.5), path[:length])])
+
+
+def scores(answer: Callable, random: Generator) -> None:
+    """Each score is the sum of log-probabilities plus a reward for each id. The best is first."""
+    log_probs, reward = _model(random, 5), random.uniform(0.5, 2)
+    found = answer(log_probs, 3, 0, reward, 6)
+    wanted = [_score(log_probs, ids, reward) for _, ids in found]
+    agree([score for score, _ in found], wanted)
+    assert len(found) >= 3 and wanted == sorted(wanted, reverse=True)
+
+
+def exhaustive(answer: Callable, random: Generator) -> None:
+    """A very wide beam returns every possible output that has no bigram twice, and no other."""
+    model, end = _model(random, 4), int(random.integers(3))
+    found = answer(lambda prefixes: model(prefixes) - [0, 0, 0, np.inf], 500, end, 0.0, 5)
+    outputs = (ids for n in range(1, 6) for ids in product(range(3), repeat=n))
+    whole = (ids for ids in outputs if end not in ids[:-1] and (ids[-1] == end or len(ids) == 5))
+    wanted = [list(ids) for ids in whole if len({*pairwise(ids)}) == len(ids) - 1]
+    agree(sorted(list(ids) for _, ids in found), sorted(wanted))
+
+
+def prunes(answer: Callable, random: Generator) -> None:
+    """Each step calls `log_probs` once, and keeps the best `beam` extensions of all the live
+    hypotheses together. Finished ones count among them."""
+    end, a, b = order = random.permutation(3).tolist()
+    table = {(): [0.2, 0.5, 0.3], (a,): [0.5, 0.1, 0.4], (b,): [0.3, 0.6, 0.1]}
+    table, calls = table | {(a, b): [0.1, 0.6, 0.3]}, []
+
+    def log_probs(prefixes: list) -> np.ndarray:
+        calls.append(len(prefixes))
+        rows = np.log([table.get(tuple(ids), [0.8, 0.1, 0.1]) for ids in prefixes])
+        return rows[:, np.argsort(order)]
+
+    agree([ids for _, ids in answer(log_probs, 2, end, 0.0, 3)], [[a, end], [a, b, a], [a, b, b]])
+    agree(calls, [1, 2, 1], "the number of prefixes in each call")
+
+
+def _counted(answer: Callable, random: Generator, cases: dict[str, tuple], kinds: slice) -> None:
+    words = dict(zip("abcdefg", random.permutation(list("pqrstuvwxyz")).tolist(), strict=False))
+    for case, wanted in cases.items():
+        output, reference = ([words[letter] for letter in side] for side in case.split("/"))
+        agree(list(answer(output, reference))[kinds], wanted[kinds], f"`{output}, {reference}`")
+
+
+def missing_and_extra(answer: Callable, random: Generator) -> None:
+    """Words that only one of the lists has are missing or extra, once for each occurrence."""
+    cases = {"ab/ab": (0, 0), "/ab": (2, 0), "acc/abde": (3, 2), "ab/": (0, 2)}
+    _counted(answer, random, cases, slice(2))
+
+
+def repeated(answer: Callable, random: Generator) -> None:
+    """A word that both lists have is repeated if the output has more, and missing if fewer."""
+    cases = {"aaab/ab": (0, 0, 2), "ab/aab": (1, 0, 0), "aaacc/aab": (1, 2, 1)}
+    _counted(answer, random, cases, slice(3))
+
+
+def moved(answer: Callable, random: Generator) -> None:
+    """Moved words are the matched ones outside a longest common subsequence."""
+    cases = {"dabc/abcd": 1, "cba/abc": 2, "afbc/abgc": 0, "abab/baba": 1, "cdab/abecd": 2, "/": 0}
+    _counted(answer, random, {case: (0, 0, 0, n) for case, n in cases.items()}, slice(3, 4))
+
+
+class _StandIn(Table):
+    def __init__(self, source_size: int, target_size: int, width: int) -> None:
+        super().__init__(target_size, target_size)
+
+    def call(self, source: Any, source_mask: Any, inputs: Any) -> Any:
+        return self.logits(inputs)
+
+
+def _batch(random: Generator, time: int) -> tuple:
+    inputs, labels = random.integers(7, size=(2, time + 1, time), dtype="int32")
+    labels[1:, 2:] = -1
+    return inputs[:, :2], np.ones((time + 1, 2), "float32"), inputs, labels
+
+
+def _mean_loss(model: Any, *batch: Any) -> float:
+    rows, labels = np.array(tf.nn.log_softmax(model(*batch[:3]))), batch[3]
+    return -float(np.mean([rows[(*at, y)] for at, y in np.ndenumerate(labels) if y >= 0]))
+
+
+def learns(answer: Callable, random: Generator) -> None:
+    """Your own translator and step learn to translate short sentences of a new language."""
+    model, _, step = answer(6, 7, 32, 0.01)
+    meaning, mask = random.permutation(6).astype("int32"), np.ones((32, 3), "float32")
+    for number in range(81):
+        source = random.integers(6, size=(32, 3), dtype="int32")
+        labels = meaning[source]
+        inputs = np.insert(labels[:, :-1], 0, 6, axis=1)
+        if number < 80:
+            step(source, mask, inputs, labels)
+    logits = model(*map(tf.constant, (source, mask, inputs)))
+    assert np.mean(np.argmax(logits, axis=2) == labels) > 0.9, (
+        "Too few of its predictions are right."
+    )
+
+
+_STEP = Step(lambda answer, rate: answer(9, 7, 4, rate, _StandIn), _batch, _mean_loss)
+EXERCISES = {
+    "pad_pairs": Part({sources: 1, mask_and_types: 2, shifted: 3}, 3),
+    "attention_weights": Part({equal_scores: 2, odds: 3, hides_padding: 3, large_scores: 2}, 3),
+    "Encoder": Part({normalised: 2, unpadded: 4, reach: 3, encoder_parts: 3}, 1),
+    "Decoder": Part(
+        {three_results: 2, step_by_step: 3, real_mean: 3, reads_both: 2, decoder_size: 2}, 1
+    ),
+    "search": Part({greedy: 3, scores: 3, exhaustive: 4, prunes: 4}),
+    "count_errors": Part({missing_and_extra: 2, repeated: 2, moved: 2}, 2),
+    "make_trainer": Part(
+        {_STEP.returns_loss: 3, _STEP.updates: 2, _STEP.compiled: 1, learns: 4}, 1
+    ),
+}

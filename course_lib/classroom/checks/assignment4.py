@@ -1,0 +1,250 @@
+"""Assignment A4: properties and worked values of a Transformer block, its cache and an interval."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from course_lib.backend import keras, tf
+from course_lib.classroom.checks.part import Part, agree, unlike
+from course_lib.classroom.checks.steps import Step, Table, has_parameters, normal, shaken
+
+
+def first_head(answer: Callable, random: Generator) -> None:
+    """With one head and no cache, a query's row counts up to 0, and later keys get $-10^9$."""
+    n = int(random.integers(3, 9))
+    agree(np.array(answer(1, n, n))[0, 1], np.array([-1, 0, *[-1e9] * (n - 2)]))
+
+
+def slopes(answer: Callable, random: Generator) -> None:
+    """Each head has half the slope of the one before. `strength` scales them, but not the mask."""
+    strength = random.uniform(0.2, 3)
+    agree(np.array(answer(4, 3, 3, strength))[:, 2, 0], -strength * np.array([2, 1, 0.5, 0.25]))
+    agree(answer(2, 2, 2, 0.0), np.array([[[0, -1e9], [0, 0]]] * 2))
+
+
+def last_rows(answer: Callable, random: Generator) -> None:
+    """With fewer queries than keys, it gives the last rows of the square bias, as `float32`.
+    The sizes may be tensors."""
+    time, source = int(random.integers(1, 4)), int(random.integers(4, 9))
+    sizes = [tf.TensorSpec([], tf.int32)] * 2
+    bias = tf.function(lambda t, s: answer(3, t, s), sizes, autograph=False)(time, source)
+    agree(bias, np.array(answer(3, source, source))[:, -time:])
+    assert bias.dtype == tf.float32
+
+
+def averages(answer: Callable, random: Generator) -> None:
+    """With queries of 0 and no bias, every head gives the mean of its own row's values."""
+    keys, values = normal(random, 2, 2, 5, 6)
+    wanted = np.broadcast_to(np.mean(values, axis=1)[:, None, None], (2, 3, 4, 6))
+    agree(answer(tf.zeros([2, 3, 4, 6]), keys, values, tf.zeros([3, 4, 5])), wanted)
+
+
+def own_bias(answer: Callable, random: Generator) -> None:
+    """Each head and query has its own bias, which is added after the limit, and can hide a key."""
+    (keys, values), chosen = normal(random, 2, 2, 5, 6), random.integers(5, size=(3, 4))
+    bias = tf.one_hot(chosen, 5, 0.0, -1e9)
+    agree(answer(normal(random, 2, 3, 4, 6), keys, values, bias, 1.0), values.numpy()[:, chosen])
+
+
+def _log_odds(answer: Callable, queries: Any, key: Any, cap: float) -> np.ndarray:
+    """The score of `key` for each query, read from its weight beside a key of zeros."""
+    keys, values = tf.stack([key, 0 * key], axis=1), tf.one_hot([[0, 1]] * len(key), 4)
+    weights = np.array(answer(queries, keys, values, tf.zeros([*queries.shape[1:3], 2]), cap))
+    return np.log(weights[..., 0] / weights[..., 1])
+
+
+def dot_products(answer: Callable, random: Generator) -> None:
+    """With a very large `cap`, a score is the dot product divided by the root of the width."""
+    queries, key = normal(random, 2, 3, 5, 4), normal(random, 2, 4)
+    wanted = np.einsum("bhtd,bd->bht", queries, key) / 2
+    agree(_log_odds(answer, queries, key, 1000.0), wanted, "the score", 0.01)
+
+
+def capped(answer: Callable, random: Generator) -> None:
+    """A huge score becomes `cap`, and a score equal to `cap` becomes 0.7616 of it."""
+    cap = float(random.uniform(1, 4))
+    queries = tf.constant([[[[1000.0] * 4, [cap / 2] * 4]]])
+    wanted = np.array([[[cap, 0.761594 * cap]]])
+    agree(_log_odds(answer, queries, tf.ones([1, 4]), cap), wanted, "the score", 1e-3)
+
+
+def _feed_forward(answer: Callable, random: Generator, gated: bool) -> tuple[Any, Any]:
+    layer, x = answer(4, gated), normal(random, 2, 3, 4)
+    layer(x)
+    return layer, x
+
+
+def each_position(answer: Callable, random: Generator) -> None:
+    """Both forms keep the shape, treat each position alone, and are not linear."""
+    for gated in (True, False):
+        layer, x = _feed_forward(answer, random, gated)
+        assert layer(x).shape == x.shape and unlike(layer(-x), -layer(x))
+        agree(layer(x[1:, 1:2]), layer(x)[1:, 1:2])
+
+
+def equal_sizes(answer: Callable, random: Generator) -> None:
+    """Both forms have six times the square of the width in parameters, and no biases."""
+    for gated in (True, False):
+        has_parameters(_feed_forward(answer, random, gated)[0], 96)
+
+
+def worked_values(answer: Callable, random: Generator) -> None:
+    """If the width is 1 and every parameter is 1, an input $z$ gives $2 z^2 \\sigma(z)$ in the gated
+    form, and $3 \\max(z, 0)$ in the plain one."""
+    z = normal(random, 1, 6, 1)
+    for gated, wanted in ((True, 2 * z**2 * tf.sigmoid(z)), (False, 3 * tf.maximum(z, 0))):
+        (layer := answer(1, gated))(z)
+        layer.set_weights([np.ones_like(values) for values in layer.get_weights()])
+        agree(layer(z), wanted)
+
+
+def _causal(heads: int, time: Any, source: Any) -> Any:
+    return tf.linalg.band_part(tf.ones([heads, source, source]), -1, 0)[:, -time:]
+
+
+def _linear_attention(queries: Any, keys: Any, values: Any, mask: Any) -> Any:
+    return tf.einsum("bhtd,bsd,hts,bse->bhte", queries, keys, mask, values) / 4
+
+
+def _block(answer: Callable, random: Generator, attend: Callable = _linear_attention) -> tuple:
+    block, x = answer(6, 3, _causal, attend, keras.layers.Dense(6)), normal(random, 2, 5, 6)
+    block(x, None)
+    return block, x
+
+
+def block_shapes(answer: Callable, random: Generator) -> None:
+    """It returns a changed `x`, and a cache with one key and one value for each position."""
+    block, x = _block(answer, random)
+    y, (keys, values) = block(x, None)
+    agree([tuple(part.shape) for part in (y, keys, values)], [(2, 5, 6), *[(2, 5, 2)] * 2])
+    assert unlike(y, x) and unlike(keys, values)
+
+
+def cached(answer: Callable, random: Generator) -> None:
+    """Reading a text in three pieces, with the cache, gives the result of reading it at once."""
+    (block, x), cache, pieces = _block(answer, random), None, []
+    shaken(block, random)
+    for start, end in ((0, 2), (2, 3), (3, 5)):
+        y, cache = block(x[:, start:end], cache)
+        pieces.append(y)
+    agree([tf.concat(pieces, axis=1), cache], block(x, None), margin=1e-3)
+    assert unlike(pieces[-1], block(x[:, 3:], None)[0])
+
+
+def side_by_side(answer: Callable, random: Generator) -> None:
+    """Both branches read the normalised `x`, and are added to `x` itself. So what the block adds
+    does not change when `x` is scaled."""
+    block, x = _block(answer, random)
+    agree(block(5 * x, None)[0] - 5 * x, block(x, None)[0] - x, margin=0.01)
+    silent = answer(6, 3, _causal, lambda queries, *_: 0 * queries, keras.layers.Identity())
+    agree(silent(x, None)[0], x + x / np.sqrt(np.mean(x**2, 2, keepdims=True)), margin=0.01)
+
+
+def keeps_positions(answer: Callable, random: Generator) -> None:
+    """Cutting into heads and joining them again never moves a number to another position."""
+    block, x = _block(answer, random, lambda queries, *_: queries * tf.range(3.0)[:, None, None])
+    agree(block(x[:, 3:4], None)[0], block(x, None)[0][:, 3:4], margin=1e-3)
+
+
+def block_size(answer: Callable, random: Generator) -> None:
+    """It trains the norm, four matrices of the sizes in the text, and the feed-forward layer."""
+    has_parameters(_block(answer, random)[0], 144)
+
+
+def _decoded(answer: Callable, random: Generator, time: int, chunk: int) -> list[int]:
+    """The model predicts the sum of all that it has read. Returns the width of each call."""
+    prompts, widths = random.integers(1, 13, size=(3, time), dtype="int32"), []
+
+    def model(ids: Any, caches: Any) -> tuple:
+        ids = np.array(ids)
+        assert ids.ndim == 2 and ids.dtype == np.int32, "The ids must be an `int32` matrix."
+        widths.append(ids.shape[1])
+        sums = np.cumsum(ids, axis=1) + (0 if caches is None else caches[0])
+        return tf.one_hot(sums % 13, 13), [sums[:, -1:]]
+
+    agree(answer(model, prompts, 4, chunk), prompts.sum(1, keepdims=True) * [1, 2, 4, 8] % 13)
+    return widths
+
+
+def continues(answer: Callable, random: Generator) -> None:
+    """It returns the likeliest next ids of each row, without the prompt."""
+    _decoded(answer, random, 3, 8)
+
+
+def one_at_a_time(answer: Callable, random: Generator) -> None:
+    """After the prompt, each call of the model gets one new position, and the last caches."""
+    assert _decoded(answer, random, 3, 8) in ([3, 1, 1, 1], [3, 1, 1, 1, 1])
+
+
+def in_chunks(answer: Callable, random: Generator) -> None:
+    """The prompt is read in chunks, of which the last may be shorter."""
+    agree(_decoded(answer, random, 8, 3)[:4], [3, 3, 2, 1], "the width of each call")
+    agree(_decoded(answer, random, 4, 2)[:3], [2, 2, 1], "the width of each call")
+
+
+def centred(answer: Callable, random: Generator) -> None:
+    """It returns the mean of changed minus control, and two ends at equal distances from it."""
+    control, gain = random.normal(size=3), random.normal()
+    mean, low, high = answer(list(control + gain + [-1, 0, 1]), list(control), 4.303)
+    agree([mean, (low + high) / 2], [gain, gain])
+    assert low < high
+
+
+def paired(answer: Callable, random: Generator) -> None:
+    """If every seed has the same difference, the interval has no width."""
+    control = random.normal(size=4)
+    agree(answer(list(control + 0.5), list(control), 3.182), [0.5] * 3)
+
+
+def worked_interval(answer: Callable, random: Generator) -> None:
+    """Differences of 1, 2, 3 and 6 give a mean of 3, plus or minus 1.0801 times `t`."""
+    t = random.uniform(2, 5)
+    agree(answer([1, 2, 3, 6], [0] * 4, t), [3, 3 - 1.080123 * t, 3 + 1.080123 * t])
+
+
+class _StandIn(Table):
+    def call(self, ids: Any, caches: Any) -> tuple:
+        return self.logits(ids), []
+
+
+def _mean_loss(model: Any, windows: Any) -> float:
+    rows = np.array(tf.nn.log_softmax(model(windows[:, :-1], None)[0]))
+    return -float(np.mean([rows[(*at, y)] for at, y in np.ndenumerate(windows[:, 1:])]))
+
+
+def learns(answer: Callable, random: Generator) -> None:
+    """Your own model and step learn a text in which each id is decided by the one two places back,
+    and cannot predict what is random."""
+    model, _, step = answer(4, 0.01, width=32, heads=2, layers=2)
+    rule = random.permutation(4)
+    for number in range(121):
+        text = random.integers(4, size=(64, 7), dtype="int32")
+        for t in range(2, 7):
+            text[:, t] = rule[text[:, t - 2]]
+        if number < 120:
+            step(text)
+    right = np.argmax(model(tf.constant(text[:, :-1]), None)[0], axis=2) == text[:, 1:]
+    assert right[:, 1:].mean() > 0.85, "Too few of its predictions are right."
+    assert right[:, 0].mean() < 0.7, "It can see the id that it must predict."
+
+
+_STEP = Step(
+    lambda answer, rate: answer(7, rate, _StandIn, classes=7),
+    lambda random, _: (random.integers(7, size=(2, 5), dtype="int32"),),
+    _mean_loss,
+)
+EXERCISES = {
+    "distance_bias": Part({first_head: 2, slopes: 3, last_rows: 3}, 3),
+    "shared_attention": Part({averages: 2, own_bias: 3, dot_products: 4, capped: 3}, 3),
+    "FeedForward": Part({each_position: 2, equal_sizes: 3, worked_values: 3}, 1),
+    "ParallelBlock": Part(
+        {block_shapes: 2, cached: 5, side_by_side: 4, keeps_positions: 3, block_size: 2}, 1
+    ),
+    "continue_greedily": Part({continues: 3, one_at_a_time: 4, in_chunks: 3}, 3),
+    "paired_interval": Part({centred: 2, paired: 2, worked_interval: 2}),
+    "make_trainer": Part(
+        {_STEP.returns_loss: 3, _STEP.updates: 2, _STEP.compiled: 1, learns: 4}, 1
+    ),
+}

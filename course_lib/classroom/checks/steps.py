@@ -1,0 +1,76 @@
+"""What the checks of the TensorFlow assignments share: a stand-in network, and tests of a step."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from course_lib.backend import keras, tf
+from course_lib.classroom.checks.calling import Fault
+from course_lib.classroom.checks.part import agree
+
+_traces: list[None] = []  # one for each time that Python ran a stand-in
+
+
+class Table(keras.Model):
+    """A row of logits for each id. They are large, so that the gradient needs clipping."""
+
+    def __init__(self, size: int, classes: int) -> None:
+        super().__init__()
+        self.rows = self.add_weight(shape=[size, classes], initializer="random_normal")
+
+    def logits(self, ids: Any) -> Any:
+        _traces.append(None)
+        return 30 * tf.gather(self.rows, ids)
+
+
+@dataclass(frozen=True)
+class Step:
+    """Tests of `make_trainer`. `trainer(answer, rate)` calls it with a `Table` as its network,
+    `batch(random, time)` is the step's arguments, and `loss(model, *batch)` what it must return."""
+
+    trainer: Callable
+    batch: Callable
+    loss: Callable
+
+    def returns_loss(self, answer: Callable, random: Generator) -> None:
+        """The step returns the loss that the text describes, from before its update."""
+        (model, _, step), batch = self.trainer(answer, 0.1), self.batch(random, 6)
+        wanted = self.loss(model, *batch)
+        agree(step(*batch), wanted, margin=1e-3)
+        assert self.loss(model, *batch) != wanted, "The step did not change the model."
+
+    def updates(self, answer: Callable, random: Generator) -> None:
+        """One step is one update by Adam, at `rate`, with dense gradients clipped to a norm of 1."""
+        model, optimizer, step = self.trainer(answer, rate := random.uniform(0.01, 0.1))
+        before = model.rows.numpy()
+        step(*self.batch(random, 6))
+        agree(np.abs(model.rows.numpy() - before).max(), rate, margin=1e-3)
+        (mean,) = (v.numpy() for v in optimizer.variables if "momentum" in v.path)
+        agree(10 * np.linalg.norm(mean), 1.0, "the gradient's norm", 1e-3)
+
+    def compiled(self, answer: Callable, random: Generator) -> None:
+        """The step is a `tf.function`, and later batches do not make it trace again."""
+        _, _, step = self.trainer(answer, 0.1)
+        step(*self.batch(random, 6))
+        _traces.clear()
+        for time in (3, 4, 5):
+            step(*self.batch(random, time))
+        assert not _traces
+
+
+def has_parameters(layer: Any, wanted: int) -> None:
+    if (count := sum(int(np.prod(v.shape)) for v in layer.trainable_variables)) != wanted:
+        raise Fault("It has {:,} trainable parameters, where {:,} were expected.", count, wanted)
+
+
+def normal(random: Generator, *shape: int) -> Any:
+    return tf.constant(random.normal(size=shape), tf.float32)
+
+
+def shaken(layer: Any, random: Generator) -> None:
+    """Biases start at 0 and gains at 1, which would hide some mistakes."""
+    for variable in layer.trainable_variables:
+        variable.assign(variable + 0.2 * normal(random, *variable.shape))
