@@ -4,6 +4,7 @@ python start.py [FOLDER] [Jupyter's flags]    open the lessons in JupyterLab
 python start.py update | reset LESSON         the same as `course update` and `course reset`
 python start.py test [pytest's arguments]     run the unit tests and every lesson
 python start.py test --quick                  only the fast tests, and lessons that train nothing
+python start.py site [--repository URL]       build the course as a static site, in site/
 python start.py setup [--gpu]                 only set up; --gpu adds CUDA and CuPy
 """
 
@@ -26,19 +27,23 @@ STAMP = VENV / "course-installed.txt"
 DEEPEST_FILE = 185  # about how much TensorFlow's longest path adds to that of .venv
 TRY_THE_GPU = """
 from course_lib import CourseError
+from course_lib.classroom.doctor import try_gpu
 from course_lib.training import shared_device
 try:
-    print("TensorFlow and CuPy can both use", shared_device("gpu"))
+    device = shared_device("gpu")
 except CourseError as error:
     raise SystemExit(f"Everything is installed, and works on the CPU. {error}")
+if (finding := try_gpu()).status != "ok":
+    raise SystemExit(f"Everything is installed. {finding.text}")
+print(f"TensorFlow and CuPy can both use {device}. {finding.text}.")
 """
 
 
 def obstacle(version: tuple[int, ...], system: str, machine: str, long_paths: bool) -> str | None:
     """Why TensorFlow cannot be installed here, if it cannot."""
-    if not (3, 11) <= version[:2] <= (3, 13):
+    if not (3, 11) <= version[:2] <= (3, 14):
         return (
-            f"This is Python {version[0]}.{version[1]}, but the course needs 3.11, 3.12 or 3.13; "
+            f"This is Python {version[0]}.{version[1]}, but the course needs 3.11 to 3.14; "
             "install one from python.org and run start.py with it."
         )
     if (system, machine.lower()) in (("Darwin", "x86_64"), ("Windows", "arm64")):
@@ -75,12 +80,21 @@ def forget_half_installed() -> None:
                 shutil.rmtree(metadata)
 
 
-def set_up(gpu: bool = False) -> None:
+def shorten_import_path() -> None:
+    """On Windows, Python 3.11 misreads a .pth file that has a folder's Chinese name in it."""
+    for library in ("Lib", "lib/python*"):
+        for path in VENV.glob(f"{library}/site-packages/*sequence_models_course.pth"):
+            path.write_text(os.path.relpath(ROOT, path.parent) + "\n", "ascii")
+
+
+def set_up(gpu: bool = False, site: bool = False) -> None:
     """The pins' hash is stamped last, so an install that was interrupted is taken up again."""
     pins = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
     stamp = STAMP.read_text("utf-8").splitlines() if STAMP.exists() else []
     gpu = gpu or "gpu" in stamp[2:]  # once chosen, it lasts until .venv is deleted
+    site = site or "site" in stamp[2:]
     wanted = [str(ROOT), hashlib.sha256(pins).hexdigest(), "gpu" if gpu else "cpu"]
+    wanted += ["site"] * site
     if stamp == wanted and PYTHON.exists():
         return
     here = sys.version_info[:2], platform.system(), platform.machine(), long_paths_enabled()
@@ -90,7 +104,8 @@ def set_up(gpu: bool = False) -> None:
         sys.exit("TensorFlow can use an NVIDIA GPU only on Linux; on Windows, work inside WSL 2.")
 
     size = 8 if gpu else 2
-    print(f"Setting up .venv. This takes a few minutes and {size} GB, once only.", flush=True)
+    news = f"Setting up .venv. This takes a few minutes and {size} GB, once only."
+    print("Adding Sphinx to .venv, once only." if stamp == wanted[:3] else news, flush=True)
     pip = [str(PYTHON), "-m", "pip", "--disable-pip-version-check"]
     moved = stamp[:1] not in ([], wanted[:1])
     forget_half_installed()
@@ -100,14 +115,16 @@ def set_up(gpu: bool = False) -> None:
             venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
         except (OSError, subprocess.CalledProcessError) as error:
             sys.exit(f"Could not make {VENV} ({error}); on Debian or Ubuntu, install python3-venv.")
-    STAMP.write_text("\n".join([wanted[0], "unfinished", wanted[2]]), "utf-8")
+    STAMP.write_text("\n".join([wanted[0], "unfinished", *wanted[2:]]), "utf-8")
     install = [*pip, "install", "-c", "constraints.txt"]
-    steps = [[*install, "-e", ".[gpu]" if gpu else "."]]
+    extras = ",".join(extra for extra in wanted[2:] if extra != "cpu")
+    steps = [[*install, "-e", f".[{extras}]" if extras else "."]]
     if gpu:  # the two TensorFlows share their files, so removing either one breaks the other
         steps.append([*pip, "uninstall", "--yes", "--quiet", "tensorflow-cpu", "tensorflow"])
         steps.append([*install, "tensorflow[and-cuda]"])
     if any(subprocess.call(step, cwd=ROOT) for step in steps):
         sys.exit("pip failed, for the reason above; once that is mended, run this command again.")
+    shorten_import_path()
     STAMP.write_text("\n".join(wanted), "utf-8")
 
 
@@ -119,7 +136,7 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["setup"] and arguments[1:] and not gpu:
         sys.exit(f"setup takes only --gpu, but got {' '.join(arguments[1:])}.")
     try:
-        set_up(gpu)
+        set_up(gpu, site=arguments[:1] == ["site"])
     except KeyboardInterrupt:
         sys.exit("Stopped; run this command again to finish setting up.")
     if gpu:
@@ -130,6 +147,8 @@ def main(arguments: list[str]) -> int:
         workers = ["-n", "auto", "--maxprocesses", "4"]  # each can take 2 GB of memory
         lessons = ["--nbval", "--nbval-cell-timeout", "3600"]
         command = [str(PYTHON), "-m", "pytest", *lessons, *workers, *arguments[1:]]
+    elif arguments[:1] == ["site"]:
+        command = [str(PYTHON), "-m", "tools.site", *arguments[1:]]
     elif arguments[:1] in (["reset"], ["update"]):
         command = [str(PYTHON), "-m", "course_lib", *arguments]
     else:

@@ -42,6 +42,8 @@ with _stderr_shown_only_on_failure():
 
     tf.config.list_physical_devices()  # the search for a GPU is noisy too
 
+# RTX 30 and later cards would keep only 10 bits of each factor: too few for the lessons' checks.
+tf.config.experimental.enable_tensor_float_32_execution(False)
 # Keras 3.16 warns that RNN layers do not hand a mask on. The course gives each layer its own.
 warnings.filterwarnings("ignore", "Layer .* was passed an input with a mask attached")
 

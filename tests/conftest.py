@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 
 import pytest
@@ -93,6 +93,11 @@ def lab(tmp_path):
                         time.sleep(0.5)
                 yield url, session
             finally:
+                # On Windows, ending `course lab` would leave Jupyter running.
+                with suppress(requests.ConnectionError):
+                    session.post(f"{url}/api/shutdown", timeout=30)
+                with suppress(subprocess.TimeoutExpired):
+                    server.wait(60)
                 server.terminate()
 
     return serve

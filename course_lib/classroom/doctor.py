@@ -4,7 +4,7 @@ import platform
 import shutil
 import subprocess
 import sys
-import tempfile
+import uuid
 from collections.abc import Callable, Iterator
 from importlib import metadata
 from pathlib import Path
@@ -19,7 +19,8 @@ _REPAIR = "delete the folder .venv and run `python start.py setup`"
 _CONTAINER_LIMITS = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]
 _TRY_TENSORFLOW = """
 from course_lib.backend import keras, tf
-keras.layers.LSTM(2)(tf.ones([1, 2, 3]))
+with tf.device("CPU:0"):
+    keras.layers.LSTM(2)(tf.ones([1, 2, 3]))
 print(tf.__version__, len(tf.config.get_visible_devices("GPU")))
 """
 
@@ -52,7 +53,7 @@ def _python() -> Iterator[Finding]:
     if within(platform.python_version(), *PYTHON):
         yield Finding("Python", "ok", f"{text}, at {sys.executable}")
     else:
-        yield Finding("Python", "FAIL", f"{text}; run start.py with Python 3.11, 3.12 or 3.13.")
+        yield Finding("Python", "FAIL", f"{text}; run start.py with Python 3.11 to 3.14.")
 
 
 def _libraries() -> Iterator[Finding]:
@@ -76,10 +77,8 @@ def _libraries() -> Iterator[Finding]:
 
 def _tensorflow() -> Iterator[Finding]:
     """In a process of its own, since on a processor without AVX the import kills Python."""
-    command = [sys.executable, "-c", _TRY_TENSORFLOW]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=300)
+    done, reason = _in_new_process("-c", _TRY_TENSORFLOW)
     if done.returncode:
-        reason = (done.stderr.strip().splitlines() or ["It crashed"])[-1].rstrip(".")
         cure = _REPAIR
         if "DLL load failed" in done.stderr:
             cure = "install Microsoft's Visual C++ Redistributable"
@@ -90,12 +89,27 @@ def _tensorflow() -> Iterator[Finding]:
     version, gpus = done.stdout.split()[-2:]
     yield Finding("TensorFlow", "ok", f"{version} runs an LSTM")
     if int(gpus):
-        yield Finding("GPU", "ok", f"TensorFlow sees {gpus}")
+        yield try_gpu()
     elif shutil.which("nvidia-smi"):
         cure = "To use it, run `python start.py setup --gpu` on Linux or in WSL 2."
         yield Finding("GPU", "note", f"There is an NVIDIA driver, but no GPU in TensorFlow. {cure}")
     else:
         yield Finding("GPU", "ok", "none, and no lesson needs one")
+
+
+def try_gpu(device: str = "GPU:0") -> Finding:
+    done, reason = _in_new_process("-m", "course_lib.classroom.first_step", device)
+    if not done.returncode:
+        return Finding("GPU", "ok", f"{device} multiplies matrices and trains an LSTM")
+    cure = "Update NVIDIA's driver, or set CUDA_VISIBLE_DEVICES=-1 to work on the CPU."
+    return Finding("GPU", "FAIL", f"TensorFlow sees one, but cannot use it. {reason}. {cure}")
+
+
+def _in_new_process(*arguments: str) -> tuple[subprocess.CompletedProcess[str], str]:
+    """Also returns the last line of its errors."""
+    command = [sys.executable, *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=600)
+    return done, (done.stderr.strip().splitlines() or ["It crashed"])[-1].rstrip(".")
 
 
 def _memory() -> Iterator[Finding]:
@@ -124,8 +138,9 @@ def _data() -> Iterator[Finding]:
         return
     text = f"{', '.join(missing)}: missing or damaged in {folder}"
     place = next(path for path in (folder, *folder.parents) if path.exists())
-    try:
-        tempfile.TemporaryFile(dir=place).close()
+    try:  # not with tempfile, which on Windows tries again for ever
+        (probe := place / f".{uuid.uuid4().hex}").touch()
+        probe.unlink()
     except OSError:
         yield Finding(
             "data", "FAIL", f"{text}, which cannot be written; set COURSE_DATA to another."

@@ -68,7 +68,7 @@ def keeps(answer: Callable, random: Generator) -> None:
 
 
 def resets(answer: Callable, random: Generator) -> None:
-    """With both gates at 0, the new state is the tanh of $a$ plus `b_g`, whatever the old state."""
+    """With both gates at 0, the new state is the tanh of `a` plus `b_g`, whatever the old state."""
     p, x, h = _cell(random)
     p |= {"b_u": p["b_u"] - 40, "b_r": p["b_r"] - 40}
     agree(answer(p, x, h), np.tanh(x @ p["W_xg"] + p["b_g"]))
@@ -105,7 +105,7 @@ def _worked_gradients(answer: Callable, random: Generator, names: list[str]) -> 
 
 
 def candidate_gradients(answer: Callable, random: Generator) -> None:
-    """The candidate's gradients in a worked example. Both $a$ and $m$ occur twice in the tanh."""
+    """The candidate's gradients in a worked example. Both `a` and `m` occur twice in the tanh."""
     _worked_gradients(answer, random, _NAMES[6:])
 
 
@@ -120,7 +120,7 @@ def input_gradients(answer: Callable, random: Generator) -> None:
 
 
 def uniform(answer: Callable, random: Generator) -> None:
-    """Equal logits for $2^n$ characters cost $n$ bits. The gradient has the logits' shape."""
+    """Equal logits for `2**n` characters cost `n` bits. The gradient has the logits' shape."""
     bits = int(random.integers(1, 6))
     loss, gradient = answer(np.ones((3, 5, 2**bits)), random.integers(2, size=(3, 5)))
     agree(loss, float(bits))

@@ -28,7 +28,7 @@ def _labelled(answer: Callable, random: Generator, pieces: dict[str, Any]) -> No
 
 
 def plain_words(answer: Callable, random: Generator) -> None:
-    """It returns the words in lower case, their cases and their marks. No text gives empty lists."""
+    """It returns the lower-case words, their cases and their marks. No text gives empty lists."""
     _labelled(answer, random, _PLAIN)
     agree(answer(" "), [[], [], []])
 
@@ -148,7 +148,7 @@ def _loss(answer: Callable, logits: Any, labels: Any, weights: Any) -> Any:
 
 
 def even_loss(answer: Callable, random: Generator) -> None:
-    """With equal logits for $n$ classes and weights of 1, the loss is the scalar $\\ln n$."""
+    """With equal logits for `n` classes and weights of 1, the loss is the scalar `log(n)`."""
     n = int(random.integers(2, 9))
     agree(_loss(answer, np.ones((3, 4, n)), random.integers(n, size=(3, 4)), [1] * n), np.log(n))
 
@@ -231,7 +231,7 @@ def ties(answer: Callable, random: Generator) -> None:
     agree(_baseline(answer, random, example)(1, 9), [[1, 0, 0, 0], [0, 1, 0, 2]])
 
 
-class _StandIn(Table):
+class StandIn(Table):
     def call(self, ids: Any, lengths: Any) -> tuple:
         logits = self.logits(ids)
         return logits[:, :, :2], logits[:, :, 2:]
@@ -267,7 +267,7 @@ def learns(answer: Callable, random: Generator) -> None:
 
 
 _STEP = Step(
-    lambda answer, rate: answer(7, 6, rate, tf.range(4.0), _StandIn, _squares), _batch, _both_losses
+    lambda answer, rate: answer(7, 6, rate, tf.range(4.0), StandIn, _squares), _batch, _both_losses
 )
 EXERCISES = {
     "make_labels": Part({plain_words: 2, simple_marks: 3, long_endings: 2, inner_signs: 2}),

@@ -43,7 +43,7 @@ def _floats(*arrays: Any) -> list:
 
 
 def equal_scores(answer: Callable, random: Generator) -> None:
-    """If every score is 0, each of $n$ positions gets the same weight as nothing: $1 / (n + 1)$."""
+    """If every score is 0, each of `n` positions gets the weight of nothing: `1 / (n + 1)`."""
     n = int(random.integers(4, 9))
     weights = answer(tf.zeros([2, 3, 9]), normal(random, 2, n, 9), tf.ones([2, n]))
     agree(weights, np.full((2, 3, n), 1 / (n + 1)))
@@ -253,7 +253,7 @@ def moved(answer: Callable, random: Generator) -> None:
     _counted(answer, random, {case: (0, 0, 0, n) for case, n in cases.items()}, slice(3, 4))
 
 
-class _StandIn(Table):
+class StandIn(Table):
     def __init__(self, source_size: int, target_size: int, width: int) -> None:
         super().__init__(target_size, target_size)
 
@@ -288,7 +288,7 @@ def learns(answer: Callable, random: Generator) -> None:
     )
 
 
-_STEP = Step(lambda answer, rate: answer(9, 7, 4, rate, _StandIn), _batch, _mean_loss)
+_STEP = Step(lambda answer, rate: answer(9, 7, 4, rate, StandIn), _batch, _mean_loss)
 EXERCISES = {
     "pad_pairs": Part({sources: 1, mask_and_types: 2, shifted: 3}, 3),
     "attention_weights": Part({equal_scores: 2, odds: 3, hides_padding: 3, large_scores: 2}, 3),

@@ -12,7 +12,7 @@ from course_lib.classroom.checks.steps import Step, Table, has_parameters, norma
 
 
 def first_head(answer: Callable, random: Generator) -> None:
-    """With one head and no cache, a query's row counts up to 0, and later keys get $-10^9$."""
+    """With one head and no cache, a query's row counts up to 0, and later keys get `-1e9`."""
     n = int(random.integers(3, 9))
     agree(np.array(answer(1, n, n))[0, 1], np.array([-1, 0, *[-1e9] * (n - 2)]))
 
@@ -91,8 +91,8 @@ def equal_sizes(answer: Callable, random: Generator) -> None:
 
 
 def worked_values(answer: Callable, random: Generator) -> None:
-    """If the width is 1 and every parameter is 1, an input $z$ gives $2 z^2 \\sigma(z)$ in the gated
-    form, and $3 \\max(z, 0)$ in the plain one."""
+    """If the width is 1 and every parameter is 1, an input `z` gives `2 * z**2 * sigmoid(z)` in
+    the gated form, and `3 * max(z, 0)` in the plain one."""
     z = normal(random, 1, 6, 1)
     for gated, wanted in ((True, 2 * z**2 * tf.sigmoid(z)), (False, 3 * tf.maximum(z, 0))):
         (layer := answer(1, gated))(z)
@@ -204,7 +204,7 @@ def worked_interval(answer: Callable, random: Generator) -> None:
     agree(answer([1, 2, 3, 6], [0] * 4, t), [3, 3 - 1.080123 * t, 3 + 1.080123 * t])
 
 
-class _StandIn(Table):
+class StandIn(Table):
     def call(self, ids: Any, caches: Any) -> tuple:
         return self.logits(ids), []
 
@@ -231,7 +231,7 @@ def learns(answer: Callable, random: Generator) -> None:
 
 
 _STEP = Step(
-    lambda answer, rate: answer(7, rate, _StandIn, classes=7),
+    lambda answer, rate: answer(7, rate, StandIn, classes=7),
     lambda random, _: (random.integers(7, size=(2, 5), dtype="int32"),),
     _mean_loss,
 )

@@ -92,7 +92,8 @@ def own_frames(error: Exception, test: Callable | None = None) -> list[traceback
 
 def show_error(error: Exception, test: Callable | None = None) -> str:
     """The error, with the line of the answer's own code that led to it."""
-    message = re.sub(r"\x1b\[\d+m", "", str(error))[:300]  # Keras writes part of it in bold
+    message = re.sub(r"\x1b\[\d+m", "", str(error))  # Keras writes part of it in bold
+    message = re.sub(r"(?s)^in user code:.*?\n\n    \w+: ", "", message)[:300]  # from tf.function
     text = say("It raised {}", f"{type(error).__name__}: {message}".rstrip(": "))
     frames = [f for f in own_frames(error, test) if "__autograph" not in f.filename]
     if not frames:  # the call itself failed, as with a missing parameter

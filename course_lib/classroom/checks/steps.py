@@ -43,7 +43,7 @@ class Step:
         assert self.loss(model, *batch) != wanted, "The step did not change the model."
 
     def updates(self, answer: Callable, random: Generator) -> None:
-        """One step is one update by Adam, at `rate`, with dense gradients clipped to a norm of 1."""
+        """A step is one update by Adam, at `rate`, with dense gradients clipped to norm 1."""
         model, optimizer, step = self.trainer(answer, rate := random.uniform(0.01, 0.1))
         before = model.rows.numpy()
         step(*self.batch(random, 6))

@@ -6,7 +6,9 @@ import subprocess
 import sys
 import tempfile
 import time
+import venv
 import zipfile
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, cast
 
@@ -125,9 +127,12 @@ class Index:
 
     def _member(self) -> bytes:
         with tempfile.TemporaryDirectory() as folder:
-            command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
+            wanted = Path(folder, "wanted.txt")  # with the hash, as PIP_REQUIRE_HASHES demands
+            wanted.write_text(f"{self._wheel.requirement} --hash=sha256:{self._wheel.sha256}")
+            command = [_python_with_pip(folder), "-m", "pip", "download"]
+            command += ["--no-deps", "--only-binary=:all:"]
             command += ["--no-input", "--ignore-requires-python", "--disable-pip-version-check"]
-            command += ["--retries", "2", "--dest", folder, self._wheel.requirement]
+            command += ["--retries", "2", "--dest", folder, "--requirement", str(wanted)]
             try:
                 pip = subprocess.run(
                     command, capture_output=True, errors="replace", timeout=PIP_TIMEOUT
@@ -135,13 +140,24 @@ class Index:
             except subprocess.TimeoutExpired:
                 raise SourceDown(f"pip did not finish in {PIP_TIMEOUT:g} seconds") from None
             path = next(Path(folder).glob("*.whl"), None)
+            if "DO NOT MATCH THE HASHES" in pip.stderr:
+                raise SourceDown("the wheel has the wrong checksum")
             if pip.returncode or path is None:
                 reason = pip.stderr.strip().rpartition("\n")[2]
                 raise SourceDown(f"pip failed: {without_passwords(reason)}")
-            if sha256(path) != self._wheel.sha256:
-                raise SourceDown("the wheel has the wrong checksum")
             with zipfile.ZipFile(path) as archive:
                 return archive.read(self._wheel.member)
+
+
+def _python_with_pip(scratch: str) -> str:
+    """An environment that uv made has no pip, so a temporary one is made beside the download."""
+    if find_spec("pip"):
+        return sys.executable
+    try:
+        venv.create(home := Path(scratch, "venv"), with_pip=True, symlinks=os.name != "nt")
+    except (OSError, subprocess.CalledProcessError, SystemExit):
+        raise SourceDown("this Python has no pip; install it, as with uv pip install pip") from None
+    return str(home / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 
 
 class Hub:

@@ -56,7 +56,7 @@ class Decoder(keras.Layer):
         self.bias = self.add_weight(shape=[size], initializer="zeros")
 
     def call(self, inputs, state, words, memory, source_mask):
-        size, width = self.embedding.embeddings.shape
+        size, width = self.embedding.input_dim, self.embedding.output_dim
         if state is None:
             total = tf.reduce_sum(memory * source_mask[:, :, None], axis=1)
             state = self.bridge(total / tf.reduce_sum(source_mask, axis=1, keepdims=True))
