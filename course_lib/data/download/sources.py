@@ -15,7 +15,6 @@ from typing import Any, cast
 import requests
 
 from course_lib.data.download.catalogue import DataSet, File, Repository, Wheel
-from course_lib.files import sha256
 from course_lib.progress import note, progress_bar
 
 TIMEOUT = 10.0  # seconds to connect, and of silence while reading
