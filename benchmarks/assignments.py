@@ -1,6 +1,6 @@
 """Run each assignment at full length with its solution, and print its score, time and length.
 
-    python benchmarks/assignments.py [--seeds 0 1 2] [--keep FOLDER] [A1 ...]
+    python -m benchmarks.assignments [--seeds 0 1 2] [--keep FOLDER] [A1 ...]
 
 A4 has three seeds within one run. --keep stores the executed notebooks, which hold the solutions.
 """

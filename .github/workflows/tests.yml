@@ -20,7 +20,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {os: ubuntu-latest, python: "3.13"}
+          - {os: ubuntu-latest, python: "3.14"}
           - {os: macos-latest, python: "3.12"}
           - {os: windows-latest, python: "3.11"}
     runs-on: ${{ matrix.os }}

@@ -15,7 +15,7 @@ def lesson_links(repository: str, ref: str, hub: str | None = None) -> dict[str,
     """For each notebook, its "binder" and "nbgitpuller" links. Nothing is fetched.
 
     The second pulls the repository into a student's account on the JupyterHub at `hub`. Without a
-    hub, it does so in a Binder. A repository on GitHub also gets "colab" and "kaggle" links.
+    hub, it does so in a Binder.
     """
     require_ref(ref)
     url = repository_url(repository)
@@ -30,7 +30,6 @@ def lesson_links(repository: str, ref: str, hub: str | None = None) -> dict[str,
             "nbgitpuller": _on_hub(hub, pull)
             if hub
             else f"{binder}?{urlencode({'urlpath': pull})}",
-            **hosted_links(url, ref, f"{COLAB}/{notebook.name}"),
         }
     return links
 
@@ -41,9 +40,9 @@ def handout_links(repository: str, ref: str, hub: str, names: Sequence[str]) -> 
     return {name: _on_hub(hub, _pull(repository_url(repository), ref, name)) for name in names}
 
 
-def hosted_links(url: str, ref: str, file: str) -> dict[str, str]:
+def hosted_links(repository: str, ref: str, file: str) -> dict[str, str]:
     """Colab and Kaggle open a notebook from GitHub alone."""
-    host, path = _address(url, "repository")
+    host, path = _address(repository_url(repository), "repository")
     blob = quote(f"{path}/blob/{ref}/{file}")
     links = {
         "colab": f"https://colab.research.google.com/github/{blob}",

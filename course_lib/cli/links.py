@@ -17,7 +17,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from course_lib.classroom.links import COLAB, handout_links, lesson_links
+    from course_lib.classroom.links import COLAB, handout_links, hosted_links, lesson_links
 
     if args.handout:
         names = sorted(path.name for path in args.handout.glob("*.ipynb"))
@@ -27,6 +27,8 @@ def run(args: argparse.Namespace) -> None:
         table = {name: {"nbgitpuller": url} for name, url in pulls.items()}
     else:
         table = lesson_links(args.repository, args.ref, args.hub)
+        for name, links in table.items():
+            links |= hosted_links(args.repository, args.ref, f"{COLAB}/{name}.ipynb")
     for lesson, links in table.items():
         print(lesson, *(f"  {kind:12} {url}" for kind, url in links.items()), sep="\n")
     if any("colab" in links for links in table.values()):

@@ -1,0 +1,154 @@
+"""One language's sources for Sphinx. They lie as in the repository, so that links keep working."""
+
+import base64
+import re
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from urllib.parse import quote
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
+
+from course_lib.classroom.links import COLAB, hosted_links, lesson_links
+from course_lib.classroom.workspace.copies import prose
+from course_lib.classroom.workspace.editions import localise_links, read_edition, translation_of
+from course_lib.classroom.workspace.links import address, places, rewrite_links
+from course_lib.classroom.workspace.record import as_bytes
+from course_lib.files import LANGUAGES, bundled, in_repository, notebooks, number_of
+
+DOWNLOADS = "downloads"
+_BRANCH = "gh-pages"  # where the workflow puts the site, and so where Colab finds its copies
+_SOLUTIONS = "notebooks/solutions"
+_PARTS = {  # by the first notebook of each
+    "00": {"en": "Recurrent networks", "zh": "循环神经网络"},
+    "04": {"en": "Getting data to a model", "zh": "把数据送入模型"},
+    "07": {"en": "Language models", "zh": "语言模型"},
+    "11": {"en": "Translation", "zh": "机器翻译"},
+    "16": {"en": "Transformers and after", "zh": "Transformer 及其后续"},
+    "A1": {"en": "Assignments", "zh": "作业"},
+}
+_MANUAL = {"en": "Manual", "zh": "手册"}
+_WORKED = {"en": "Solutions to the exercises", "zh": "练习的参考答案"}
+_DOWNLOAD = {"en": "Download the notebook", "zh": "下载笔记本"}
+_OPEN = {"en": "Open in {}", "zh": "在 {} 中打开"}
+_GALLERY = {"02": "536b03b8", "12": "e79be5e7", "17": "draw-transformer", "18": "draw-cache"}  # cells
+
+
+@dataclass(frozen=True)
+class Edition:
+    language: str
+    repository: str | None
+    ref: str
+
+    @property
+    def folder(self) -> str:
+        return "" if self.language == "en" else f"{self.language}/"
+
+    @property
+    def locale(self) -> str:
+        return {"zh": "zh_CN"}.get(self.language, self.language)
+
+    def write(self, source: Path) -> None:
+        files: dict[str, str | bytes] = {}
+        books = {path: read_edition(path, self.language) for path in notebooks()}
+        for page in places():
+            path = bundled(page)
+            if path in books:
+                files[page] = self._notebook(books[path], path)
+            elif page.startswith(_SOLUTIONS):
+                code = path.read_text("utf-8")
+                files[_staged(page)] = f"# {path.name}\n\n````python\n{code}````\n"
+            elif path.suffix != ".md":
+                files[page] = path.read_bytes()
+            elif page == _english(page):
+                other = translation_of(path, self.language)
+                text = (other if other.exists() else path).read_text("utf-8")
+                text = re.sub(r"(?m)^<!-- .* -->\n", "", text)
+                text = self._linked(localise_links(text, page, self.language), page)
+                files[_staged(page)] = text
+        worked = [Path(name).stem for name in files if name.startswith(_SOLUTIONS)]
+        files[_staged(_SOLUTIONS)] = f"# {_WORKED[self.language]}\n{_tree(worked, 'maxdepth: 1')}"
+        gallery, front = self._gallery(books, files), str(files["index.md"])
+        front = re.sub(r"!\[.*\n\n.*\n\n", "", front, count=1)  # the gallery has that figure
+        title, opening, rest = front.split("\n\n", 2)
+        files["index.md"] = "\n\n".join([title, opening, gallery, rest, self._sidebar([*files])])
+        for name, content in files.items():
+            (source / name).parent.mkdir(parents=True, exist_ok=True)
+            (source / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def _notebook(self, notebook: NotebookNode, path: Path) -> bytes:
+        page = in_repository(path)
+        for cell in prose(notebook):
+            cell.source = self._linked(cell.source, page)
+        for cell in notebook.cells:
+            if outputs := cell.get("outputs"):
+                cell.outputs = [o for o in outputs if "".join(o.get("text", "x")).strip()]
+        notebook.metadata.alt = [alt for c in notebook.cells for alt in c.metadata.get("alt", [])]
+        notebook.cells.insert(1, new_markdown_cell(self._buttons(path), id="buttons"))
+        return as_bytes(notebook)
+
+    def _buttons(self, path: Path) -> str:
+        copy = escape(address(in_repository(path), f"{DOWNLOADS}/{path.name}"))
+        buttons = [f'<a href="{copy}" download>{_DOWNLOAD[self.language]}</a>']
+        if self.repository:
+            links = hosted_links(self.repository, _BRANCH, f"{self.folder}{COLAB}/{path.name}")
+            links["binder"] = lesson_links(self.repository, self.ref)[path.stem]["binder"]
+            for host, url in links.items():
+                label = _OPEN[self.language].format(host.title())
+                buttons.append(f'<a href="{escape(url)}">{label}</a>')
+        return f'<p class="course-buttons">{" ".join(buttons)}</p>'
+
+    def _linked(self, markdown: str, page: str) -> str:
+        """A file that is not on the site is linked in the repository, if that is known."""
+        on_site = {*places(), _SOLUTIONS}
+
+        def new(target: str, anchor: str) -> str | None:
+            if target in on_site:
+                if target == _english(target) or self.language != "en":
+                    return address(_staged(page), _staged(target), anchor)
+                return ""  # the switch at the top of each page leads to the other language
+            if not bundled(target).exists():
+                return None  # Sphinx will report it
+            public = self.repository and "assignments/solutions" not in target
+            return f"{self.repository}/blob/{quote(self.ref)}/{target}" if public else ""
+
+        return rewrite_links(markdown, page, new)
+
+    def _gallery(self, books: dict[Path, NotebookNode], files: dict[str, str | bytes]) -> str:
+        """Stored figures, each under its lesson's title. Adds them to `files`."""
+        cards = []
+        for path, notebook in books.items():
+            if (number := number_of(path)) in _GALLERY:
+                cell = next(cell for cell in notebook.cells if cell.id == _GALLERY[number])
+                figure = next(o.data["image/png"] for o in cell.outputs if "data" in o)
+                files[f"{number}.png"] = base64.b64decode("".join(figure))
+                title = notebook.cells[0].source.partition("\n")[0].removeprefix("# ")
+                image = f"![{cell.metadata.alt[0]}]({number}.png)"
+                cards.append(f"[{image}{title}]({in_repository(path)})")
+        return "\n\n".join([":::{container} course-gallery", *cards, ":::"])
+
+    def _sidebar(self, names: list[str]) -> str:
+        parts: dict[str, list[str]] = {}
+        for path in notebooks():
+            if title := _PARTS.get(number_of(path)):
+                parts[title[self.language]] = part = []
+            part.append(in_repository(path))
+        linked = re.findall(r"(?m)^\| \[.+?\]\((docs/[\w-]+\.md)\)", bundled("README.md").read_text("utf-8"))
+        others = [name for name in names if name.startswith("data/")]
+        parts[_MANUAL[self.language]] = [*linked, _staged(_SOLUTIONS), *others]
+        return "".join(_tree(part, "hidden:", f"caption: {title}") for title, part in parts.items())
+
+
+def _english(page: str) -> str:
+    return re.sub(rf"\.({'|'.join(LANGUAGES)})\.md$", ".md", page)
+
+
+def _staged(page: str) -> str:
+    """A page has one name in every language, so the switch between them needs no table."""
+    page = re.sub(r"\.py$", ".md", _english(page))
+    return {"README.md": "index.md", _SOLUTIONS: f"{_SOLUTIONS}/index.md"}.get(page, page)
+
+
+def _tree(pages: list[str], *options: str) -> str:
+    return "\n".join(["\n```{toctree}", *(f":{option}" for option in options), *pages, "```\n"])
