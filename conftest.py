@@ -11,7 +11,7 @@ import pytest
 
 # Workers take whole files in this order, so that none is left with a long one at the end.
 LONGEST_FIRST = ["12_", "17_", "18_", "10_", "20_", "11_", "19_", "15_", "06_", "test_browser"]
-LONGEST_FIRST += ["test_shipped", "03_"]
+LONGEST_FIRST += ["test_assignments", "test_site", "test_shipped", "03_"]
 LONGEST_FIRST += ["test_distributed", "test_training", "test_cli", "test_runs", "13_", "14_"]
 
 if os.environ.get("PYTEST_XDIST_WORKER"):  # the workers already fill the cores

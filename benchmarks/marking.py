@@ -1,45 +1,41 @@
-"""Time `course grade` on 80 submissions of lesson 12.
+"""Time `course grade` on a zip of 80 submissions of an assignment.
 
-    python benchmarks/marking.py
+    python -m benchmarks.marking [A3] [--students 80]
 
-Most hold the worked answers. Of every ten, one is untouched and one has an answer that uses
-TensorFlow. Two in all have an endless loop, which runs to the default time limit.
+Every part is written, which is the slowest case. Two submissions also have an endless loop, which
+runs to the default time limit.
 """
 
-import ast
+import argparse
 import tempfile
 import time
+import zipfile
 from collections import Counter
 from pathlib import Path
 
-import nbformat
-
 from course_lib.classroom.marking.grading import grade
-from course_lib.classroom.marking.scheme import stubs
-from course_lib.files import bundled
+from course_lib.classroom.workspace.record import as_bytes
+from course_lib.files import notebooks, number_of
+from tools.solved import solved
 
 
 def main() -> None:
-    lessons = bundled("notebooks")
-    solutions = ast.parse((lessons / "solutions" / "12_attention.py").read_text("utf-8")).body
-    worked = {s.name: ast.unparse(s) for s in solutions if isinstance(s, ast.FunctionDef)}
-    helpers = [code for name, code in worked.items() if name not in stubs()["12"]]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("assignment", nargs="?", default="A3")
+    parser.add_argument("--students", type=int, default=80)
+    args = parser.parse_args()
+    path = next(path for path in notebooks() if number_of(path) == args.assignment)
     with tempfile.TemporaryDirectory() as folder:
-        for number in range(80):
-            answers = {} if number % 10 == 0 else dict(worked)
-            if number % 10 == 1:
-                answers["coverage"] = (
-                    "def coverage(w, m): return tf.einsum('bts,bt->bs', w, 1.0 * m.astype(w.dtype))"
-                )
-            elif number % 40 == 2:
-                answers["coverage"] = "def coverage(w, m):\n    while True: pass"
-            notebook = nbformat.read(lessons / "12_attention.ipynb", as_version=4)
-            for cell in notebook.cells:
-                cell.source = answers.get(cell.id.removeprefix("exercise-"), cell.source)
-            notebook.cells += map(nbformat.v4.new_code_cell, helpers)
-            nbformat.write(notebook, Path(folder) / f"{number}.ipynb")
+        with zipfile.ZipFile(export := Path(folder, "export.zip"), "w") as archive:
+            for number in range(args.students):
+                notebook = solved(path)
+                if number % 40 == 20:
+                    first = next(c for c in notebook.cells if c.id.startswith("exercise-"))
+                    first.source += "\nwhile True: pass"
+                name = f"Participant_{number}_assignsubmission_file/{path.name}"
+                archive.writestr(name, as_bytes(notebook))
         start = time.perf_counter()
-        rows = grade(Path(folder), Path(folder) / "grades.csv")
+        rows = grade(export, Path(folder, "grades.csv"))
     print(f"{time.perf_counter() - start:.0f} s; scores {Counter(row.score for row in rows)}")
 
 

@@ -2,6 +2,7 @@ import io
 import os
 import random
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -101,6 +102,16 @@ def lab(tmp_path):
                 server.terminate()
 
     return serve
+
+
+@pytest.fixture
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs chromium on the PATH")
+    quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=quiet)
 
 
 @pytest.fixture(scope="session")

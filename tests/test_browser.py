@@ -1,23 +1,16 @@
 """What a student does in a real JupyterLab: follow links, reset a lesson, run it, use a widget."""
 
-import shutil
-
 import pytest
 
 from course_lib.data import fetch
 
 playwright = pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH"),
-]
-QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+pytestmark = pytest.mark.slow
 MINUTE = 60_000
 
 
 @pytest.fixture
-def page(lab, tmp_path, monkeypatch):
+def page(browser, lab, tmp_path, monkeypatch, request):
     """A browser tab, at the page that `course lab` opens."""
     # A student's first run has a download in it, and here a damaged file to remark on as well.
     [corpus] = fetch("tatoeba")
@@ -25,16 +18,14 @@ def page(lab, tmp_path, monkeypatch):
     monkeypatch.setenv("COURSE_MIRROR", str(corpus.parent))
     monkeypatch.setenv("COURSE_DATA", str(tmp_path))
     monkeypatch.setenv("HISTFILE", str(tmp_path / "shell history"))
-    with (
-        lab(tmp_path / "my work", "--LabApp.extension_manager=readonly") as (url, session),
-        playwright.sync_playwright() as driver,
-    ):
-        browser = driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+    flags = [*getattr(request, "param", []), "--LabApp.extension_manager=readonly"]
+    with lab(tmp_path / "my work", *flags) as (url, session):
         # JupyterLab draws only the cells in view, so the window holds a whole lesson.
         page = browser.new_page(viewport={"width": 1200, "height": 20_000})
         page.set_default_timeout(2 * MINUTE)
         page.goto(f"{url}/?token={session.params['token']}")
         yield page
+        page.close()
 
 
 def choose(page, *path):
@@ -121,3 +112,16 @@ def test_lesson_00_translates_and_its_link_leads_to_a_working_widget(page):
     problems = "mjx-merror, [data-mime-type$=stderr], [data-mime-type$=error]"
     assert page.locator(problems).all_text_contents() == []
     assert page.locator("mjx-container").count()
+
+
+@pytest.mark.parametrize("page", [["--language", "zh"]], indirect=True)
+def test_in_chinese_the_menus_bold_text_maths_and_hints(page):
+    page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+    choose(page, "运行", "运行所有单元格")
+    page.locator(".jp-OutputArea-output", has_text="00.softmax: 未作答").wait_for()
+    prose = page.locator(".jp-MarkdownOutput")
+    prose.locator("mjx-container").first.wait_for()
+    assert (
+        prose.locator("strong", has_text="掩码").count() and not page.locator("mjx-merror").count()
+    )
+    assert not any("**" in text for text in prose.all_inner_texts())

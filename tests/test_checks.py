@@ -17,8 +17,9 @@ from course_lib.classroom.marking.scheme import stubs
 from course_lib.errors import CourseError
 
 TESTS = Path(__file__).parent
-NAMES = [f"{lesson}.{name}" for lesson, names in stubs().items() for name in names]
-for number in stubs():
+LESSONS = list(filter(str.isdecimal, stubs()))
+NAMES = [f"{lesson}.{name}" for lesson in LESSONS for name in stubs()[lesson]]
+for number in LESSONS:
     importlib.import_module(f"answers.lesson{number}")
 
 

@@ -7,15 +7,20 @@ import os
 from copy import deepcopy
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from course_lib.classroom.marking import runner
+from course_lib.classroom.checks import judge
+from course_lib.classroom.marking import worker
 from course_lib.classroom.marking.scheme import stubs
 from course_lib.classroom.marking.slicing import needed_by
 from course_lib.classroom.marking.submission import read_submission
 from course_lib.cli import main
+from course_lib.files import notebooks
 
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
+RELEASED_COLUMNS = ["file", "name", "lesson", "score", "out_of", "notes", "feedback"]
+RELEASED_COLUMNS += [f"exercise_{number}" for number in range(1, 6)]
 WRONG = "def top_k(logits, k):\n    p = np.exp(logits) / np.exp(logits).sum()\n"
 WRONG += "    return p * (logits >= np.sort(logits)[-k])"
 
@@ -111,10 +116,10 @@ def rows(tmp_path_factory):
 @pytest.mark.parametrize(
     ("file", "score", "note"),
     [
-        ("学生甲_123_assignsubmission_file_/12 final (1).IPYNB.txt", "4", "have this name"),
+        ("学生甲_123_assignsubmission_file_/12 final (1).IPYNB.txt", "4", ""),
         ("untouched.ipynb", "0", "No name"),
         ("forged.ipynb", "3", ""),
-        ("bare.ipynb", "4", ""),
+        ("bare.ipynb", "4", "have this name"),
         ("helpers.ipynb", "4", ""),
         ("deleted.ipynb", "3", "top_k: its cell was deleted"),
         ("twice.ipynb", "4", "top_k: it is defined in 2 cells"),
@@ -144,18 +149,19 @@ def test_names_stay_text_and_feedback_has_the_hints(rows):
     assert "the cut comes after the softmax" in rows["forged.ipynb"]["feedback"]
 
 
-@pytest.mark.parametrize("lesson", stubs())
+@pytest.mark.parametrize("lesson", filter(str.isdecimal, stubs()))
 def test_the_statements_that_marking_picks_from_a_solved_lesson_are_correct(tmp_path, lesson):
     hand_in(tmp_path, {"a": solved(lesson)})
     answers = read_submission(tmp_path / "a").answers
     assert len(answers) >= 3
     for name, (statements, note) in answers.items():
-        assert (runner._mark(f"{lesson}.{name}", statements, None), note) == (("correct", ""), "")
+        marked = worker.mark(worker.Task(f"{lesson}.{name}", statements), seed=12345)
+        assert (marked[:3], note) == (("correct", "", 1), "")
 
 
 @pytest.mark.parametrize("lesson", stubs())
 def test_a_lesson_as_handed_out_defines_each_exercise_once(lesson):
-    submission = read_submission(next(NOTEBOOKS.glob(f"{lesson}_*.ipynb")))
+    submission = read_submission(next(path for path in notebooks() if path.name[:2] == lesson))
     assert (submission.lesson, submission.name) == (lesson, "")
     assert [answer.note for answer in submission.answers.values()] == [""] * len(stubs()[lesson])
 
@@ -209,6 +215,46 @@ def test_names_as_students_type_them(tmp_path, typed, name):
     assert read_submission(tmp_path / "a").name == name
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "    display(i)\n    return (i + d + 1) * d + (d + 1) * o",
+        "    %time n = (i + d + 1) * d + (d + 1) * o\n    return n",
+        "    return (i + d + 1) * d + (d + 1) * o\n%time count_weights(1, 2, 1)\nexit()",
+    ],
+)
+def test_what_works_in_jupyterlab_works_in_marking(tmp_path, body):
+    hand_in(tmp_path, {"a": solved("01", count_weights=f"def count_weights(i, d, o):\n{body}")})
+    statements, _ = read_submission(tmp_path / "a").answers["count_weights"]
+    assert worker.mark(worker.Task("01.count_weights", statements)).status == "correct"
+
+
+def test_a_table_of_the_trials_results_fails_on_the_sheets_own_trials(tmp_path):
+    seen = {}
+    judge("01.count_weights", lambda *sizes: seen.setdefault(sizes, 0))
+    table = {(i, d, o): (i + d + 1) * d + (d + 1) * o for i, d, o in seen}
+    exec(answer := f"def count_weights(*sizes):\n    return {table}[sizes]", scope := {"np": np})
+    assert judge("01.count_weights", scope["count_weights"]).status == "correct"
+    hand_in(tmp_path / "in", {"a.ipynb": solved("01", count_weights=answer)})
+    row = mark(tmp_path / "in", "--seed", 7)["a.ipynb"]
+    assert (row["exercise_1"], row["seed"]) == ("count_weights: not yet", "7")
+    assert [*row][:12] == RELEASED_COLUMNS
+
+
+def test_a_sheet_that_is_open_in_excel_is_named_before_the_marking(tmp_path, course, monkeypatch):
+    hand_in(tmp_path / "in", {"a.pdf": b""})
+    mark(tmp_path / "in")
+
+    def as_on_windows(path, mode="r", *rest, opening=Path.open, **options):
+        if path.name == "grades.csv" and "+" in mode:
+            raise PermissionError
+        return opening(path, mode, *rest, **options)
+
+    monkeypatch.setattr(Path, "open", as_on_windows)
+    status, _, error = course("grade", tmp_path / "in", "--out", tmp_path / "grades.csv")
+    assert status == 1 and "close it there" in error
+
+
 def test_private_checks_and_a_second_run(tmp_path):
     hand_in(tmp_path / "in", {"a.ipynb": solved()})
     checks = tmp_path / "private.py"
@@ -240,7 +286,7 @@ def test_a_private_exercise_does_not_show_its_arguments(tmp_path):
         "CHECKS = {'01.count_weights': f}"
     )
     answer = "def count_weights(i, d, o):\n    return (i + d + 1) * d + (d + 1) * o"
-    status, hint = runner._mark("01.count_weights", [answer], str(checks))
+    status, hint, *_ = worker.mark(worker.Task("01.count_weights", [answer]), str(checks))
     assert status == "not yet" and "7775 instead of 0" in hint and "7771" not in hint
 
 

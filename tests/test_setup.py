@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -18,6 +19,7 @@ import start
 from course_lib import CourseError
 from course_lib.classroom import Glosser, plots, prepare, setup
 from course_lib.classroom.lab import copy_lessons
+from course_lib.files import notebooks
 
 LESSONS = sorted((start.ROOT / "notebooks").glob("[0-9]*.ipynb"))
 IN_VENV = start.PYTHON.relative_to(start.VENV)
@@ -27,7 +29,7 @@ IN_VENV = start.PYTHON.relative_to(start.VENV)
     ("machine", "cause"),
     [
         (((3, 10), "Linux", "x86_64", True), "This is Python 3.10"),
-        (((3, 14), "Linux", "x86_64", True), "This is Python 3.14"),
+        (((3, 15), "Linux", "x86_64", True), "This is Python 3.15"),
         (((3, 12), "Darwin", "x86_64", True), "Intel Macs"),
         (((3, 12), "Windows", "ARM64", True), "Windows on Arm"),
         (((3, 12), "Windows", "AMD64", False), "260-character"),
@@ -36,7 +38,7 @@ IN_VENV = start.PYTHON.relative_to(start.VENV)
 def test_start_names_what_stands_in_the_way(monkeypatch, machine, cause):
     monkeypatch.setattr(start, "VENV", Path("deep" * 30))
     assert cause in start.obstacle(*machine)
-    assert start.obstacle((3, 13), "Windows", "AMD64", True) is None
+    assert start.obstacle((3, 14), "Windows", "AMD64", True) is None
 
 
 @pytest.fixture
@@ -110,12 +112,24 @@ def test_start_finishes_a_package_that_pip_left_half_unpacked(tmp_path, monkeypa
     assert (packages / "half.py").exists() and (packages / "added_by_the_student.py").exists()
 
 
+def test_the_import_path_is_ascii_under_a_chinese_folder(tmp_path, monkeypatch, python):
+    packages = tmp_path / "课程" / ".venv" / "Lib" / "site-packages"
+    packages.mkdir(parents=True)
+    (packages / "_sequence_models_course.pth").write_text(str(tmp_path / "课程"), "utf-8")
+    (tmp_path / "课程" / "the_package.py").touch()
+    monkeypatch.setattr(start, "ROOT", tmp_path / "课程")
+    monkeypatch.setattr(start, "VENV", tmp_path / "课程" / ".venv")
+    start.shorten_import_path()
+    assert (packages / "_sequence_models_course.pth").read_bytes().isascii()
+    script = "import site, sys; site.addsitedir(sys.argv[1]); import the_package"
+    assert python("-c", script, packages).returncode == 0
+
+
 def test_every_dependency_has_a_pin_inside_its_range():
     project = tomllib.loads((start.ROOT / "pyproject.toml").read_text())["project"]
-    pins = dict(
-        line.split("==") for line in (start.ROOT / "constraints.txt").read_text().split("\n")[1:-1]
-    )
-    for requirement in map(Requirement, project["dependencies"]):
+    pins = dict(re.findall(r"(?m)^(\S+)==([^;\s]+)", (start.ROOT / "constraints.txt").read_text()))
+    needs = project["dependencies"] + project["optional-dependencies"]["site"]
+    for requirement in map(Requirement, needs):
         assert pins[requirement.name] in requirement.specifier
 
 
@@ -135,7 +149,7 @@ def test_course_lab_opens_lesson_00_and_passes_flags_on(lab, tmp_path):
         reply = session.get(url, allow_redirects=False, timeout=30)
         assert reply.headers["Location"].startswith("/lab/tree/00_start_here.ipynb")
         listing = session.get(f"{url}/api/contents", timeout=30).json()["content"]
-    assert sorted(item["name"] for item in listing) == [*(path.name for path in LESSONS), "manual"]
+    assert sorted(item["name"] for item in listing) == [*(p.name for p in notebooks()), "manual"]
     assert (tmp_path / "workspace" / LESSONS[0].name).exists()
 
 
@@ -154,6 +168,14 @@ def test_an_unsupported_tensorflow_is_named(monkeypatch, found, words):
     monkeypatch.setattr(setup, "_tensorflow_version", lambda: found)
     with pytest.raises(CourseError, match=f"{words}.*python start.py"):
         prepare()
+
+
+def test_on_colab_a_newer_tensorflow_gets_a_note_and_no_error(monkeypatch, capsys):
+    monkeypatch.setenv("COLAB_RELEASE_TAG", "1")
+    monkeypatch.setattr(setup, "_tensorflow_version", lambda: "2.99.0")
+    with plt.rc_context():
+        prepare()
+    assert "this machine has TensorFlow 2.99.0" in capsys.readouterr().out
 
 
 def test_the_data_folder_does_not_depend_on_where_a_lesson_runs(python, tmp_path):

@@ -11,7 +11,7 @@ from course_lib import CourseError
 from course_lib.classroom import doctor
 from course_lib.classroom.links import lesson_links
 from course_lib.cli import main
-from course_lib.files import bundled
+from course_lib.files import notebooks
 
 
 def test_a_sound_machine_without_data_passes_and_is_told_how_to_fetch(
@@ -45,6 +45,21 @@ def test_each_fault_is_named_with_its_cure_and_hides_no_other(tmp_path, monkeypa
     assert [cure in line for cure, line in zip(cures, lines, strict=True)] == [True] * 5
 
 
+@pytest.mark.slow
+def test_a_device_is_called_usable_only_after_it_has_computed(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "-1")
+    assert doctor.try_gpu("CPU:0").status == "ok"
+    monkeypatch.setattr(doctor, "_TRY_TENSORFLOW", "print('2.22.0', 1)")  # it lists a GPU
+    gpu = next(finding for finding in doctor.examine() if finding.subject == "GPU")
+    assert gpu.status == "FAIL" and "not on GPU:0" in gpu.text
+
+
+def test_tf32_is_off():
+    from course_lib.backend import tf
+
+    assert not tf.config.experimental.tensor_float_32_execution_enabled()
+
+
 def query(url):
     return {key: value for key, (value,) in parse_qs(urlsplit(url).query).items()}
 
@@ -61,7 +76,7 @@ def query(url):
 )
 def test_links_name_the_repository_the_ref_and_a_real_lesson(repository, spec):
     links = lesson_links(repository, "term/2&x")
-    assert list(links) == sorted(path.stem for path in bundled("notebooks").glob("[0-9]*.ipynb"))
+    assert list(links) == [path.stem for path in notebooks()]
     binder, puller = links["12_attention"].values()
     assert urlsplit(binder).path == urlsplit(puller).path == f"/v2/{spec}/term%2F2%26x"
     assert query(binder) == {"urlpath": "lab/tree/workspace/12_attention.ipynb"}

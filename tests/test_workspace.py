@@ -20,7 +20,7 @@ from course_lib import files
 from course_lib.classroom import lab
 from course_lib.classroom.marking.scheme import stubs
 from course_lib.classroom.marking.submission import read_submission
-from course_lib.classroom.workspace import copies, replacing
+from course_lib.classroom.workspace import copies, record, replacing
 from course_lib.classroom.workspace.folders import is_by_product
 
 RELEASE = Path(__file__).parent / "releases" / "5ea5206" / "lessons.zip"
@@ -130,7 +130,9 @@ def update(course):
     return run
 
 
-def test_every_relative_link_resolves_inside_a_workspace(tmp_path):
+@pytest.mark.parametrize("language", files.LANGUAGES)
+def test_every_relative_link_resolves_inside_a_workspace(tmp_path, language):
+    lab.set_language(tmp_path, language)
     lab.fill_workspace(tmp_path)
     pages = {path: path.read_text("utf-8") for path in tmp_path.rglob("*.md")}
     for path in tmp_path.glob("*.ipynb"):
@@ -214,7 +216,7 @@ def test_reset_keeps_every_old_file(course, work, name):
 def test_reset_refuses_what_is_no_lesson(course, work, name):
     before = snapshot(work)
     status, _, error = course("reset", name)
-    assert status == 1 and "from 01 to 15" in error and snapshot(work) == before
+    assert status == 1 and "from 01, 15" in error and snapshot(work) == before
 
 
 def test_the_workspace_is_found_from_wherever_a_student_stands(
@@ -262,7 +264,7 @@ def test_no_clones_own_notebooks_are_a_workspace(course, clone, tmp_path, monkey
 
 def test_start_hands_over_reset_and_update_and_makes_no_folder_of_that_name(monkeypatch):
     commands = []
-    monkeypatch.setattr(start, "set_up", lambda _: None)
+    monkeypatch.setattr(start, "set_up", lambda *_, **__: None)
     monkeypatch.setattr(start.subprocess, "Popen", lambda c, **_: commands.append(c[3:]) or 1 / 0)
     for arguments in (["update"], ["reset", "02"], ["folder"]):
         with pytest.raises(ZeroDivisionError):
@@ -432,14 +434,14 @@ def test_a_lesson_stays_as_it_is_if_its_old_file_cannot_be_kept(course, work, cl
 
 
 def test_course_lab_counts_new_lessons_and_offers_newer_ones(course, work, clone, monkeypatch):
-    monkeypatch.setattr(lab, "_flags", lambda _: [])
+    monkeypatch.setattr(lab, "_flags", lambda *_: [])
     monkeypatch.setattr(lab.sys, "executable", shutil.which("true") or pytest.skip("needs `true`"))
     monkeypatch.setattr(lab.signal, "signal", lambda *_: None)
     assert course("lab", work)[2] == f"Your work is in {work}.\n"
     (work / CORPUS).unlink()
     revise(clone, RNN)
     said = course("lab", work)[2]
-    assert "1 new lesson " in said and "version of lesson 01." in said and "course update" in said
+    assert "1 new notebook " in said and "version of lesson 01." in said and "course update" in said
     before = snapshot(clone)
     assert "update" not in course("lab", clone / "notebooks")[2] and snapshot(clone) == before
 
@@ -454,9 +456,9 @@ def test_by_products_are_told_from_work(course, work, tmp_path):
 
 def test_the_shipped_hashes_are_those_of_the_releases_copies(released):
     for path in released.glob("*.ipynb"):
-        notebook = copies.read_copy(path)
-        hashes = [(cell.id, copies.fingerprint(cell)) for cell in notebook.cells]
-        assert [*copies.handed_out(notebook, path.name).items()] == hashes
+        notebook = record.read_copy(path)
+        hashes = [(cell.id, record.fingerprint(cell)) for cell in notebook.cells]
+        assert [*record.handed_out(notebook, path.name).items()] == hashes
 
 
 def test_untouched_copies_from_the_release_become_todays(update, released, tmp_path):

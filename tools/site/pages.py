@@ -32,7 +32,12 @@ _MANUAL = {"en": "Manual", "zh": "手册"}
 _WORKED = {"en": "Solutions to the exercises", "zh": "练习的参考答案"}
 _DOWNLOAD = {"en": "Download the notebook", "zh": "下载笔记本"}
 _OPEN = {"en": "Open in {}", "zh": "在 {} 中打开"}
-_GALLERY = {"02": "536b03b8", "12": "e79be5e7", "17": "draw-transformer", "18": "draw-cache"}  # cells
+_GALLERY = {
+    "02": "536b03b8",
+    "12": "e79be5e7",
+    "17": "draw-transformer",
+    "18": "draw-cache",
+}  # cells
 
 
 @dataclass(frozen=True)
@@ -134,7 +139,9 @@ class Edition:
             if title := _PARTS.get(number_of(path)):
                 parts[title[self.language]] = part = []
             part.append(in_repository(path))
-        linked = re.findall(r"(?m)^\| \[.+?\]\((docs/[\w-]+\.md)\)", bundled("README.md").read_text("utf-8"))
+        linked = re.findall(
+            r"(?m)^\| \[.+?\]\((docs/[\w-]+\.md)\)", bundled("README.md").read_text("utf-8")
+        )
         others = [name for name in names if name.startswith("data/")]
         parts[_MANUAL[self.language]] = [*linked, _staged(_SOLUTIONS), *others]
         return "".join(_tree(part, "hidden:", f"caption: {title}") for title, part in parts.items())

@@ -1,0 +1,171 @@
+"""`course handout`, and a teacher's own exercises from the handout to the marks."""
+
+import json
+import re
+import subprocess
+from importlib import metadata
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from test_marking import hand_in, mark
+from test_workspace import editing, read, snapshot
+
+from course_lib import hosted
+from course_lib.classroom import lab
+from course_lib.classroom.workspace.links import targets
+from course_lib.files import bundled, notebooks
+
+LESSON = "10_language_model.ipynb"
+RIGHT = "def unknown_share(ids):\n    return ids.count(0) / max(len(ids), 1)"
+
+
+@pytest.fixture(autouse=True)
+def in_a_new_folder(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def mine(tmp_path):
+    """The teacher's folder, with the guide's worked example in it."""
+    guide = bundled("docs/teaching.md").read_text("utf-8")
+    stub, check = map(new_code_cell, re.findall(r"(?s)```python\n(.*?)\n```", guide))
+    answer = new_code_cell(RIGHT, metadata={"tags": ["solution"]})
+    (tmp_path / "mine").mkdir()
+    nbformat.write(new_notebook(cells=[stub, answer, check]), tmp_path / "mine" / "10_more.ipynb")
+    return tmp_path / "mine"
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_handout_has_no_solutions_no_outputs_and_no_dead_links(course, tmp_path, language):
+    assert course("handout", "class", "--language", language)[0] == 0
+    folder = tmp_path / "class"
+    assert lab.fill_workspace(folder) == [] and course("update", "--workspace", folder)[0] == 0
+    pages = {path: path.read_text("utf-8") for path in folder.rglob("*.md")}
+    for original in notebooks():
+        cells = read(folder / original.name)
+        assert not any(cell.get("outputs") for cell in cells)
+        text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+        assert not re.search("worked solution|参考答案", text), original.name
+        pages[folder / original.name] = text
+    links = {to for p, text in pages.items() for to, _ in targets(text, p.as_posix())}
+    assert len(links) > 25 and [to for to in links if not (folder / to).exists()] == []
+    assert not list(folder.rglob("*.py"))
+
+
+def test_next_weeks_handout_leaves_every_notebook_alone(course, tmp_path):
+    course("handout", "class", "--only", "1", "--language", "zh")
+    (first := tmp_path / "class" / "01_rnn_by_hand.ipynb").write_text("my work")
+    status, said, _ = course("handout", "class", "--only", "01", "2", "a1")
+    assert status == 0 and "is there already" in said and first.read_text() == "my work"
+    assert [path.name[:2] for path in sorted(first.parent.glob("*.ipynb"))] == ["01", "02", "A1"]
+    assert course("reset", "1", "--workspace", "class")[0] == 0
+    text = first.read_text("utf-8")
+    assert "手算" in text and "solutions/" not in text and not list(tmp_path.rglob("*.py"))
+
+
+def test_a_handout_never_goes_where_solutions_are(course, tmp_path, mine):
+    lab.fill_workspace(tmp_path / "work")
+    before = snapshot(tmp_path)
+    for arguments, cause in [
+        (["work"], "is a workspace"),
+        ([bundled("notebooks/assignments")], "with their solutions"),
+        (["mine", "--own", "mine"], "with their solutions"),
+        (["new", "--only", "99"], "no lesson '99'"),
+        (["new", "--own", "absent"], "no notebooks in"),
+        (["new", "--colab", "https://me:secret@github.com/a/b"], "no login"),
+    ]:
+        status, _, error = course("handout", *arguments)
+        assert status == 1 and cause in error
+    assert snapshot(tmp_path) == before
+
+
+@pytest.mark.slow
+def test_the_guides_exercise_from_handout_to_marks(course, tmp_path, mine, capsys):
+    course("handout", "before", "--only", "10")
+    assert course("handout", "class", "--only", "10", "--own", mine)[0] == 0
+    assert "ids.count(0)" not in (copy := tmp_path / "class" / LESSON).read_text("utf-8")
+    files = {"earlier.ipynb": (tmp_path / "before" / LESSON).read_bytes()}
+    careless = RIGHT.replace("max(len(ids), 1)", "len(ids)")
+    for name, answer in {"right": RIGHT, "careless": careless}.items():
+        with editing(copy) as cells:
+            cells.get("exercise-unknown_share").source = answer
+        files[f"{name}.ipynb"] = copy.read_bytes()
+    exec(f"{careless}\n{cells[-1].source}", {})
+    shown = capsys.readouterr().out
+    assert "not yet, 2 of 3 points" in shown and "With no ids, the share is 0." in shown
+
+    weakened = files["careless.ipynb"].replace(b"assert answer([]) == 0", b"pass")
+    hand_in(tmp_path / "in", files | {"weakened.ipynb": weakened})
+    rows = mark(tmp_path / "in", "--own", mine)
+    assert {file[:-6]: (row["score"], row["out_of"]) for file, row in rows.items()} == {
+        "earlier": ("0", "4"),
+        "right": ("3", "7"),
+        "careless": ("2", "7"),
+        "weakened": ("2", "7"),
+    }
+    assert "With no ids, the share is 0." in rows["careless.ipynb"]["feedback"]
+    forgotten = mark(tmp_path / "in")["right.ipynb"]
+    assert "--own" in forgotten["notes"] and "unknown_share" not in forgotten["feedback"]
+
+
+def test_a_whole_notebook_with_a_written_question(course, tmp_path, mine):
+    notebook = nbformat.read(mine / "10_more.ipynb", 4)
+    notebook.cells[-1].source = notebook.cells[-1].source.replace('"10.', '"T1.')
+    notebook.cells.append(new_markdown_cell("### Question 1 (5 points)\n\nWhy?"))
+    nbformat.write(notebook, mine / "T1_topic.ipynb")
+    assert course("handout", "class", "--only", "T1", "--own", mine)[0] == 0
+    with editing(tmp_path / "class" / "T1_topic.ipynb") as cells:
+        cells.get("exercise-unknown_share").source = RIGHT
+        cells.get("answer-1").source = "Because."
+    hand_in(tmp_path / "in", {"a.ipynb": (tmp_path / "class" / "T1_topic.ipynb").read_bytes()})
+    row = mark(tmp_path / "in", "--own", mine)["a.ipynb"]
+    assert [row[key] for key in ("lesson", "score", "out_of")] == ["T1", "3", "8"]
+    assert row["writing"] == "0 of 5, 1 not marked"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"solution"', '"answer"', "the tag `solution`"),
+        ("10.unknown", "11.unknown", 'call the check "10.unknown_share"'),
+        ("no_ids: 1", "no_id: 1", "cannot be made: NameError"),
+        ("no_ids: 1", "no_ids: 0.5", "whole points"),
+    ],
+)
+def test_a_teachers_slip_is_named_before_anything_is_written(course, mine, old, new, cause):
+    path = mine / "10_more.ipynb"
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+    status, _, error = course("handout", "class", "--only", "10", "--own", mine)
+    assert status == 1 and cause in error and not (mine.parent / "class").exists()
+
+
+def test_a_colab_copy_installs_the_course_alone_and_has_its_link(course, tmp_path, monkeypatch):
+    url, ran = "https://github.com/school/course", []
+    assert course("handout", "colab", "--colab", url, "--ref", "term", "--only", "10")[0] == 0
+    done = subprocess.CompletedProcess([], 0, "")
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: ran.append(command[2:]) or done)
+    monkeypatch.setenv("COURSE_LANGUAGE", "")
+    first, *cells = read(tmp_path / "colab" / LESSON)
+    exec(first.source, {})
+    assert ran[0][-2:] == ["--no-deps", f"git+{url}@term"] and ran[1:] == [["course_lib.hosted"]]
+    text = json.dumps([cell.source for cell in cells if cell.cell_type == "markdown"])
+    assert targets(text, "") == [] and f"{url}/blob/term/docs/glossary.md" in text
+    said = course("links", url, "--ref", "term")[1]
+    assert f"colab.research.google.com/github/school/course/blob/term/colab/{LESSON}" in said
+
+
+def test_on_a_host_only_what_is_absent_is_installed():
+    host = {distribution.name.lower(): "0" for distribution in metadata.distributions()}
+    host = {name.replace("_", "-"): "0" for name in host} | {"tensorflow": "2.20.0"}
+    for name in ("tensorflow-cpu", "jupyterlab", "opencc"):
+        host.pop(name, None)
+    assert [need.partition("<")[0] for need in hosted.missing(host)] == ["opencc"]
+
+
+def test_a_tag_gets_a_warning_and_a_handout_its_own_links(course):
+    url, hub = "https://github.com/school/week", "https://hub.example"
+    assert "looks like a tag" in course("links", url, "--ref", "v1.2")[2]
+    course("handout", "class", "--only", "10")
+    said = course("links", url, "--ref", "main", "--hub", hub, "--handout", "class")[1]
+    assert said.count(hub) == 1 and said.strip().endswith(f"lab%2Ftree%2Fweek%2F{LESSON}")

@@ -1,0 +1,80 @@
+"""The site, built once with warnings as errors: its links, its figures, and how it looks."""
+
+import re
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from bs4 import BeautifulSoup
+from test_assignments import solved_lines_in
+
+from course_lib import CourseError
+from course_lib.files import in_repository, notebooks
+from tools.site.__main__ import build
+
+pytest.importorskip("myst_nb", reason="needs the site extra")
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    build(folder := tmp_path_factory.mktemp("site"), "https://github.com/school/course")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def pages(site):
+    paths = (path for path in site.rglob("*.html") if "_static" not in path.parts)
+    return {path: BeautifulSoup(path.read_bytes(), "html.parser") for path in paths}
+
+
+def test_every_link_and_anchor_resolves_and_nothing_is_loaded_from_another_host(site, pages):
+    ids = {path: {tag["id"] for tag in page.select("[id]")} for path, page in pages.items()}
+    broken = []
+    for path, page in pages.items():
+        for tag in page.select("[href], [src]"):
+            link = urlsplit(tag.get("href", tag.get("src")))
+            if link.netloc and tag.name == "a":
+                continue
+            target = (path.parent / unquote(link.path)).resolve() if link.path else path
+            found = not link.netloc and target.is_file() and target.is_relative_to(site)
+            if not found or unquote(link.fragment) not in {"", *ids.get(target, [])}:
+                broken.append((path.name, link.geturl()))
+    assert broken == [] and len(pages) > 4 * len(notebooks())
+
+
+def test_every_notebook_has_its_buttons_and_described_figures_in_both_languages(site, pages):
+    for notebook in notebooks():
+        for folder in (site, site / "zh"):
+            path = (folder / in_repository(notebook)).with_suffix(".html")
+            page, prefix = pages[path], "zh/" * (folder != site)
+            buttons = " ".join(a["href"] for a in page.select(".course-buttons a"))
+            assert f"gh-pages/{prefix}colab/{notebook.name}" in buttons and "mybinder" in buttons
+            assert (folder / "colab" / notebook.name).exists()
+            assert page.select_one(".course-language") and page.select_one(".prev-next-area a")
+            for image in page.select("article img"):
+                assert re.search("[\u4e00-\u9fff]{3}" if prefix else r"\w+ \w+ \w+", image["alt"])
+    assert not solved_lines_in(site)
+
+
+def test_a_folder_that_is_not_the_site_is_left_alone(tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    with pytest.raises(CourseError, match="not this site"):
+        build(tmp_path)
+    assert (tmp_path / "index.html").read_text() == "mine"
+
+
+def test_on_a_phone_from_a_memory_stick(site, browser):
+    page, asked = browser.new_page(viewport={"width": 375, "height": 700}), set()
+    page.on("request", lambda request: asked.add(urlsplit(request.url).netloc))
+    page.set_default_timeout(120_000)
+    for path in sorted(site.glob("zh/notebooks/**/[0-9A]*.html")):
+        if path.parent.name != "solutions":
+            page.goto(path.as_uri())
+            prose = " ".join(page.locator("article p, article td").all_text_contents())
+            assert not re.search(r"\$|\\\(|\*\*[\u4e00-\u9fff]", prose), path.name
+            assert page.locator(".katex-error, .math:not(:has(.katex))").count() == 0, path.name
+            assert page.evaluate("document.documentElement.scrollWidth") <= 375, path.name
+    for folder, words, title in [("zh", "旋转位置", "18. "), (".", "perplexities", "09. ")]:
+        page.goto(f"{(site / folder / 'search.html').as_uri()}?q={words}")
+        page.locator("#search-results a", has_text=title).first.wait_for()
+    assert asked == {""}
