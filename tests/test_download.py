@@ -14,7 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import numpy as np
+import numpy as npfrom types import SimpleNamespace
+
 import pytest
 
 from course_lib import CourseError
@@ -268,7 +269,9 @@ def test_a_private_authority_is_refused_until_it_is_trusted(serve, tmp_path, mon
     assert fetch("tiny")[0].read_bytes() == L1
 
 
-def test_the_index_route_reads_a_wheel_and_checks_its_hash(tmp_path, folder, monkeypatch):
+@pytest.mark.parametrize("has_pip", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_the_index_route_reads_a_wheel_and_checks_its_hash(tmp_path, folder, monkeypatch, has_pip):
+    monkeypatch.setenv("PIP_REQUIRE_HASHES", "1")
     path = tmp_path / "tiny-1.0-py3-none-any.whl"
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("tiny/labels", L1)
@@ -285,6 +288,9 @@ def test_the_index_route_reads_a_wheel_and_checks_its_hash(tmp_path, folder, mon
     offer(wheel=replace(wheel, sha256="0" * 64))
     assert "wheel has the wrong checksum" in failure()
     offer(wheel=wheel)
+    if not has_pip:  # as in an environment that uv made
+        monkeypatch.setattr(sources, "find_spec", lambda _: None)
+        monkeypatch.setattr(sources, "sys", SimpleNamespace(executable="absent"))
     fetch("tiny")
     assert stored(folder) == {"labels": L1}
 

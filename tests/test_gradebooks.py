@@ -177,7 +177,8 @@ def test_a_table_changes_only_the_cell_that_is_put(tmp_path_factory, lines, sepa
     text, lines = io.StringIO(), [["a", "b", "c"], *lines]
     csv.writer(text, delimiter=separator, quoting=quoting).writerows(lines)
     (path := tmp_path_factory.getbasetemp() / "table.csv").write_bytes(text.getvalue().encode())
-    assert (table := Table(path)).as_bytes() == path.read_bytes()
+    table = Table(path)
+    assert table.as_bytes() == path.read_bytes()
     table.put(len(lines) - 1, 1, "7,5")
     lines[-1][1] = "7,5"
     assert [*csv.reader(io.StringIO(table.as_bytes().decode(), ""), delimiter=separator)] == lines

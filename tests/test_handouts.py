@@ -84,7 +84,8 @@ def test_a_handout_never_goes_where_solutions_are(course, tmp_path, mine):
 def test_the_guides_exercise_from_handout_to_marks(course, tmp_path, mine, capsys):
     course("handout", "before", "--only", "10")
     assert course("handout", "class", "--only", "10", "--own", mine)[0] == 0
-    assert "ids.count(0)" not in (copy := tmp_path / "class" / LESSON).read_text("utf-8")
+    copy = tmp_path / "class" / LESSON
+    assert "ids.count(0)" not in copy.read_text("utf-8")
     files = {"earlier.ipynb": (tmp_path / "before" / LESSON).read_bytes()}
     careless = RIGHT.replace("max(len(ids), 1)", "len(ids)")
     for name, answer in {"right": RIGHT, "careless": careless}.items():
