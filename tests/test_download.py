@@ -13,9 +13,9 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
-import numpy as npfrom types import SimpleNamespace
-
+import numpy as np
 import pytest
 
 from course_lib import CourseError

@@ -145,8 +145,8 @@ def _earlier(path: Path, key: str, fingerprint: str) -> str:
 
 
 def _change(before: str, after: str) -> str:
-    sentences = (re.split(r"\n+|(?<=[.?!]) ", text) if text else [] for text in (before, after))
-    return "\n".join(line for line in difflib.ndiff(*sentences) if line[0] in "+-")
+    old, new = (re.split(r"\n+|(?<=[.?!]) ", text) if text else [] for text in (before, after))
+    return "\n".join(line for line in difflib.ndiff(old, new) if line[0] in "+-")
 
 
 def main(names: list[str]) -> int:

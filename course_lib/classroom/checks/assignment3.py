@@ -43,7 +43,7 @@ def _floats(*arrays: Any) -> list:
 
 
 def equal_scores(answer: Callable, random: Generator) -> None:
-    """If every score is 0, each of `n` positions gets the weight of nothing: `1 / (n + 1)`."""
+    """If every score is 0, `n` positions and nothing have equal weights: `1 / (n + 1)`."""
     n = int(random.integers(4, 9))
     weights = answer(tf.zeros([2, 3, 9]), normal(random, 2, n, 9), tf.ones([2, n]))
     agree(weights, np.full((2, 3, n), 1 / (n + 1)))

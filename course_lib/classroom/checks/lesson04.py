@@ -83,7 +83,7 @@ EXERCISES = {
         reference=_row,
         planted=lambda raw, row: _from_byte(raw, lambda columns: 12 + row * columns),
         mistakes={
-            "You doubled the header too. Its 12 are already bytes.": (
+            "You doubled the header too. Its size, 12, is already in bytes.": (
                 lambda raw, row: _from_byte(raw, lambda columns: 2 * (12 + row * columns))
             ),
         },

@@ -73,7 +73,7 @@ EXERCISES = {
             "The rows are right, but the axes must be [windows, batch, time].": (
                 lambda ids, batch, time: ids.reshape(batch, -1, time)
             ),
-            "Your rows skip tokens. Cut the stream into `batch` long pieces first.": (
+            "Your rows skip tokens. Cut the stream into long pieces first, as many as `batch`.": (
                 lambda ids, batch, time: ids.reshape(-1, time, batch).transpose(0, 2, 1)
             ),
         },

@@ -108,7 +108,7 @@ EXERCISES = {
         mistakes=faulty(
             _tokens,
             {
-                "values": "That is twice too many. Count a key and a value, at two bytes a number.",
+                "values": "That is double the answer. Count a key and a value, at two bytes a number.",
                 "float32": "Your answer is half the right one. Each number takes two bytes.",
                 "fraction": "Round down to a whole number of tokens.",
             },
@@ -122,7 +122,7 @@ EXERCISES = {
         mistakes=faulty(
             _nucleus,
             {
-                "short": "You stop one token too early. Keep the one that takes the total past it.",
+                "short": "You stop one token too early. Keep the one that crosses the threshold.",
                 "sum": "The probabilities that are left must add up to 1.",
                 "sorted": "Return the probabilities in the tokens' own order.",
                 "equal": "A total of exactly `top_p` is enough.",

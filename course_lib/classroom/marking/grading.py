@@ -144,7 +144,7 @@ def _mark_all(
     rows, pool = [], ThreadPoolExecutor(jobs or min(cpu_count() or 1, 4))
     try:
         with progress_bar("marking", total=len(read), unit="file") as bar:
-            for row in pool.map(lambda item: _mark(*item, known, runner), read):
+            for row in pool.map(lambda item: _mark(item[0], item[1], known, runner), read):
                 rows.append(row)
                 bar.update()
     finally:
