@@ -69,7 +69,7 @@ class Edition:
             elif page == _english(page):
                 other = translation_of(path, self.language)
                 text = (other if other.exists() else path).read_text("utf-8")
-                text = re.sub(r"(?m)^<!-- .* -->\n", "", text)
+                text = re.sub(r"(?m)^<!-- .* -->\n| ?\[(English|中文版)\]\(README.*?\)", "", text)
                 text = self._linked(localise_links(text, page, self.language), page)
                 files[_staged(page)] = text
         worked = [Path(name).stem for name in files if name.startswith(_SOLUTIONS)]
@@ -89,7 +89,8 @@ class Edition:
         for cell in notebook.cells:
             if outputs := cell.get("outputs"):
                 cell.outputs = [o for o in outputs if "".join(o.get("text", "x")).strip()]
-        notebook.metadata.alt = [alt for c in notebook.cells for alt in c.metadata.get("alt", [])]
+        drawn = (cell for cell in notebook.cells if cell.get("outputs"))
+        notebook.metadata.alt = [alt for cell in drawn for alt in cell.metadata.get("alt", [])]
         notebook.cells.insert(1, new_markdown_cell(self._buttons(path), id="buttons"))
         return as_bytes(notebook)
 
@@ -110,9 +111,7 @@ class Edition:
 
         def new(target: str, anchor: str) -> str | None:
             if target in on_site:
-                if target == _english(target) or self.language != "en":
-                    return address(_staged(page), _staged(target), anchor)
-                return ""  # the switch at the top of each page leads to the other language
+                return address(_staged(page), _staged(target), anchor)
             if not bundled(target).exists():
                 return None  # Sphinx will report it
             public = self.repository and "assignments/solutions" not in target

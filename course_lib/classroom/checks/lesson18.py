@@ -108,7 +108,7 @@ EXERCISES = {
         mistakes=faulty(
             _tokens,
             {
-                "values": "That is double the answer. Count a key and a value, at two bytes a number.",
+                "values": "That is double the answer. Count a key and a value, two bytes a number.",
                 "float32": "Your answer is half the right one. Each number takes two bytes.",
                 "fraction": "Round down to a whole number of tokens.",
             },

@@ -52,6 +52,6 @@ def parallel_block() -> None:
     attend = sketch.box((5.0, 1.35), "attention with\na distance bias", ORANGE, 10)
     sketch.arrows(x, norm, parts, attend, plus, sketch.box((7.3, 1.35), "$y$", BLUE, 13))
     sketch.arrows(norm, sketch.box((3.9, 0.3), "gated feed-forward layer", GREEN, 10), plus)
-    sketch.arrows(sketch.box((5.0, 2.15), "cache", BLUE, 10), attend)
+    sketch.arrows(sketch.box((4.0, 2.15), "cache", BLUE, 10), attend)
     sketch.arrows(x, plus, connectionstyle="arc3,rad=-0.42", linewidth=2)
     plt.show()
