@@ -30,7 +30,8 @@ def build(out: Path, repository: str | None = None, ref: str = "HEAD") -> None:
             edition.write(source := scratch / edition.language)
             sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning"]
             sphinx += ["-c", str(Path(__file__).parent), "-d", f"{source}-trees"]
-            sphinx += ["-D", f"language={edition.locale}", str(source), str(site / edition.folder)]
+            sphinx += ["-D", f"language={edition.locale}", "-D", f"html_title={edition.title}"]
+            sphinx += [str(source), str(site / edition.folder)]
             builds.append(subprocess.Popen(sphinx, cwd=bundled("")))
         if any([process.wait() for process in builds]):
             raise CourseError("Sphinx found the faults above, so the site was not written.")

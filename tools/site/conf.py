@@ -8,13 +8,11 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.search.en import SearchEnglish
 
-project = html_title = "Sequence models, by hand"
 extensions = ["myst_nb", "sphinxcontrib.katex"]
 templates_path = ["templates"]
 
 nb_execution_mode = "off"
 nb_merge_streams = True
-nb_metadata_key = "mystnb"
 myst_enable_extensions = ["colon_fence", "dollarmath"]
 myst_heading_anchors = 4
 highlight_language = "text"
@@ -24,7 +22,8 @@ katex_css_path = "katex/katex.min.css"  # KaTeX 0.16.22's own, without the older
 html_theme = "sphinx_book_theme"
 html_theme_options = {
     "article_header_end": ["language.html", "article-header-buttons.html"],
-    "footer_content_items": [],
+    "footer_content_items": ["edition.html"],
+    "navbar_persistent": [],
     "home_page_in_toc": True,
     "use_download_button": False,
     "use_fullscreen_button": False,

@@ -54,6 +54,17 @@ class Edition:
     def locale(self) -> str:
         return {"zh": "zh_CN"}.get(self.language, self.language)
 
+    @property
+    def title(self) -> str:
+        return self._text("README.md").partition("\n")[0].removeprefix("# ")
+
+    def _text(self, page: str) -> str:
+        """Without a link to the other language, since every page has a switch."""
+        other = translation_of(path := bundled(page), self.language)
+        text = (other if other.exists() else path).read_text("utf-8")
+        text = re.sub(r"(?m)^<!-- .* -->\n| ?\[(English|中文版)\]\(README.*?\)", "", text)
+        return self._linked(localise_links(text, page, self.language), page)
+
     def write(self, source: Path) -> None:
         files: dict[str, str | bytes] = {}
         books = {path: read_edition(path, self.language) for path in notebooks()}
@@ -67,11 +78,7 @@ class Edition:
             elif path.suffix != ".md":
                 files[page] = path.read_bytes()
             elif page == _english(page):
-                other = translation_of(path, self.language)
-                text = (other if other.exists() else path).read_text("utf-8")
-                text = re.sub(r"(?m)^<!-- .* -->\n| ?\[(English|中文版)\]\(README.*?\)", "", text)
-                text = self._linked(localise_links(text, page, self.language), page)
-                files[_staged(page)] = text
+                files[_staged(page)] = self._text(page)
         worked = [Path(name).stem for name in files if name.startswith(_SOLUTIONS)]
         files[_staged(_SOLUTIONS)] = f"# {_WORKED[self.language]}\n{_tree(worked, 'maxdepth: 1')}"
         gallery, front = self._gallery(books, files), str(files["index.md"])
