@@ -59,7 +59,8 @@ def test_a_changed_cell_is_reported_with_its_change_and_shown_in_english(tmp_pat
 def test_the_code_is_shared_and_all_the_prose_is_chinese(path):
     english, chinese = (read_edition(path, language).cells for language in files.LANGUAGES)
     for ours, theirs in zip(english, chinese, strict=True):
-        assert (ours.source == theirs.source) == (ours.cell_type == "code"), ours.id
+        shared = ours.cell_type == "code" or re.fullmatch(r"\$\$[^$]*\$\$", ours.source)
+        assert (ours.source == theirs.source) == bool(shared), ours.id
 
 
 @pytest.mark.slow

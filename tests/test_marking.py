@@ -149,7 +149,7 @@ def test_names_stay_text_and_feedback_has_the_hints(rows):
     assert "the cut comes after the softmax" in rows["forged.ipynb"]["feedback"]
 
 
-@pytest.mark.parametrize("lesson", filter(str.isdecimal, stubs()))
+@pytest.mark.parametrize("lesson", [*filter(str.isdecimal, stubs())])
 def test_the_statements_that_marking_picks_from_a_solved_lesson_are_correct(tmp_path, lesson):
     hand_in(tmp_path, {"a": solved(lesson)})
     answers = read_submission(tmp_path / "a").answers

@@ -68,9 +68,9 @@ def materials(own: Path | None = None, language: str = "en") -> dict[str, Materi
 
 def choose(items: dict[str, Item], names: Iterable[str]) -> dict[str, Item]:
     """Those with these numbers, such as 02, 2, a1, or a file's name."""
-    chosen = {}
+    chosen, files = {}, {path.stem: number_of(path) for path in notebooks()}
     for name in names:
-        wanted = number_of(Path(name)).lower()
+        wanted = files.get(Path(name).name.removesuffix(".ipynb"), name).lower()
         number = next((n for n in items if wanted in (n.lower(), n.removeprefix("0"))), None)
         if number is None:
             raise CourseError(f"There is no lesson {name!r}. Choose from {', '.join(items)}.")
