@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from course_lib.classroom.checks.part import Part, agree, unlike
+from course_lib.classroom.language import say
 
 Arrays = dict[str, np.ndarray]
 _NAMES = [f"{kind}{gate}" for gate in "urg" for kind in ("W_x", "W_h", "b_")]
@@ -85,7 +86,7 @@ def has_gradients(answer: Callable, random: Generator) -> None:
     p, x, h = _cell(random)
     gradients, d_x, d_h = answer(p, x, h, random.normal(size=h.shape))
     for name in _NAMES:
-        assert np.shape(gradients[name]) == p[name].shape, name
+        agree(str(np.shape(gradients[name])), str(p[name].shape), f"`{name}.shape`")
     assert (d_x.shape, d_h.shape) == (x.shape, h.shape)
     assert np.any(gradients["b_g"]), "The gradient of `b_g` is all zeros."
 
@@ -94,7 +95,9 @@ def passes_back(answer: Callable, random: Generator) -> None:
     """With the update gate at 1, `d_new` passes unchanged to `h`, and nothing reaches `x`."""
     p, x, h = _cell(random)
     d_new = random.normal(size=h.shape)
-    agree(answer(p | {"b_u": p["b_u"] + 40}, x, h, d_new)[1:], [0 * x, d_new])
+    _, d_x, d_h = answer(p | {"b_u": p["b_u"] + 40}, x, h, d_new)
+    agree(d_x, 0 * x, "`d_x`")
+    agree(d_h, d_new, "`d_h`")
 
 
 def _worked_gradients(answer: Callable, random: Generator, names: list[str]) -> None:
@@ -105,7 +108,8 @@ def _worked_gradients(answer: Callable, random: Generator, names: list[str]) -> 
 
 
 def candidate_gradients(answer: Callable, random: Generator) -> None:
-    """The candidate's gradients in a worked example. Both `a` and `m` occur twice in the tanh."""
+    """The candidate's gradients in a worked example. Both `a` and `m` occur twice in the tanh,
+    and `W_hg` reads `r * h`."""
     _worked_gradients(answer, random, _NAMES[6:])
 
 
@@ -184,7 +188,8 @@ def _window_gradients(answer: Callable, random: Generator, names: list[str]) -> 
         direction = random.normal(size=p[name].shape)
         wanted = _slope(lambda at, n=name: answer(p | {n: at}, *arguments)[0], p[name], direction)
         assert np.shape(gradients[name]) == p[name].shape, name
-        agree(np.sum(gradients[name] * direction), wanted, f"`{name}`", 1e-2 * abs(wanted) + 1e-2)
+        subject = say("the slope along a random change of `{}`", name)
+        agree(np.sum(gradients[name] * direction), wanted, subject, 1e-2 * abs(wanted) + 1e-2)
 
 
 def output_layer(answer: Callable, random: Generator) -> None:
@@ -193,13 +198,14 @@ def output_layer(answer: Callable, random: Generator) -> None:
 
 
 def shared_cell(answer: Callable, random: Generator) -> None:
-    """The cell's gradients agree with finite differences. `backward` needs the step's old state."""
+    """The cell's gradients agree with finite differences. A state's gradient also comes from the
+    next time step, and `backward` needs the step's old state."""
     _window_gradients(answer, random, ["keep", "read"])
 
 
 def embedding(answer: Callable, random: Generator) -> None:
-    """The gradient of `E` agrees with finite differences. `+=` counts a repeated index only once;
-    see `np.add.at`."""
+    """The gradient of `E` agrees with finite differences. If it alone is wrong, note that `+=`
+    counts a repeated index only once; see `np.add.at`."""
     _window_gradients(answer, random, ["E"])
 
 
@@ -220,16 +226,22 @@ def keeps_means(answer: Callable, random: Generator) -> None:
     """The new state has the new `t`, and the running means before their correction."""
     p, gradients, state = _adam_start(random)
     (t, m, v), d = answer(p, gradients, state, 0.3, 0.0)[1], gradients["vector"]
-    agree([t, m["vector"], v["vector"]], [1, d / 10, d**2 / 100])
+    for name, got, wanted in (
+        ("t", t, 1),
+        ("m", m["vector"], d / 10),
+        ("v", v["vector"], d**2 / 100),
+    ):
+        agree(got, wanted, f"`{name}`")
 
 
 def three_steps(answer: Callable, random: Generator) -> None:
-    """Gradients in the ratio 1, -2, 0.5 move a parameter by a total of 0.4976 times `rate`."""
+    """Gradients in the ratio 1, -2, 0.5 move a parameter by a total of 0.4976 times `rate`, even
+    if they are small. The constant in the denominator is added after the root."""
     (p, gradients, state), rate = _adam_start(random), random.uniform(0.1, 1)
     new = p
-    for factor in (1, -2, 0.5):
+    for factor in (1e-3, -2e-3, 0.5e-3):
         new, state = answer(new, {n: factor * d for n, d in gradients.items()}, state, rate, 0.0)
-    agree(new["matrix"], p["matrix"] - 0.497612 * rate * np.sign(p["matrix"]))
+    agree(new["matrix"], p["matrix"] - 0.497612 * rate * np.sign(p["matrix"]), margin=1e-3)
 
 
 def decays(answer: Callable, random: Generator) -> None:
@@ -242,7 +254,11 @@ def decays(answer: Callable, random: Generator) -> None:
 def _table(logits: Any) -> Arrays:
     """With `_last` as its cell, a model whose logits after id i are row i."""
     size = len(logits)
-    return {"E": np.eye(size), "W_y": logits - np.arange(size), "b_y": 1.0 * np.arange(size)}
+    return _cell(np.random.default_rng(0), size, size)[0] | {
+        "E": np.eye(size),
+        "W_y": logits - np.arange(size),
+        "b_y": 1.0 * np.arange(size),
+    }
 
 
 def _last(p: Arrays, x: Any, h: Any) -> Any:
@@ -260,7 +276,7 @@ def follows(answer: Callable, random: Generator) -> None:
 def reads_once(answer: Callable, random: Generator) -> None:
     """The state starts at zeros and is carried, and each id is read exactly once."""
     prompt = [0] * int(random.integers(2, 6))
-    p = {"E": np.eye(2), "W_y": -np.eye(2), "b_y": np.array([0.5, 0])}  # writes the rarer id
+    p = _table(np.eye(2)) | {"W_y": -np.eye(2), "b_y": np.array([0.5, 0])}  # writes the rarer id
     ids = answer(p, lambda p, x, h: h + x, prompt, 9, 1.0, random)
     agree(ids, ([1] * len(prompt) + [0, 1] * 9)[:9])
 

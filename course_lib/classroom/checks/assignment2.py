@@ -8,8 +8,16 @@ import numpy as np
 from numpy.random import Generator
 
 from course_lib.backend import tf
+from course_lib.classroom.checks.calling import Fault
 from course_lib.classroom.checks.part import Part, agree, unlike
-from course_lib.classroom.checks.steps import Step, Table, has_parameters, normal, shaken
+from course_lib.classroom.checks.steps import (
+    Step,
+    Table,
+    has_parameters,
+    normal,
+    shaken,
+    with_unknown_sizes,
+)
 
 _PLAIN = {"tom": ("tom", 0, 0), "Tom": ("tom", 1, 0), "I": ("i", 1, 0), "go": ("go", 0, 0)}
 _MARKED = {"so,": ("so", 0, 1), "Yes.": ("yes", 1, 2), "me?": ("me", 0, 3), "no!": ("no", 0, 2)}
@@ -18,12 +26,15 @@ _QUOTED = {'"Hi,"': ("hi", 1, 1), "what?!": ("what", 0, 3), "etc.,": ("etc", 0, 
 _QUOTED |= {"...(Ok)": ("ok", 1, 0), 'it!"?': ("it", 0, 3), "$5.": ("5", 0, 2)}
 _INNER = {"don't": ("don't", 0, 0), "3.5": ("3.5", 0, 0), "U.S.": ("u.s", 1, 2), "-": (), "?!": ()}
 _INNER |= {"iPad": ("ipad", 0, 0), "École": ("école", 1, 0), "1,000": ("1,000", 0, 0)}
+_INNER |= {"I'm": ("i'm", 1, 0)}
 
 
 def _labelled(answer: Callable, random: Generator, pieces: dict[str, Any]) -> None:
     chosen = random.permutation(list(pieces))
     text = "".join(f"{piece}{random.choice([' ', '  ', chr(10)])}" for piece in chosen)
     wanted = [list(column) for column in zip(*filter(None, map(pieces.get, chosen)), strict=True)]
+    for piece in chosen:  # alone first, so that the hint can name it
+        agree(answer(str(piece)), [[*pieces[piece][n : n + 1]] for n in range(3)], f"`{piece}`")
     agree(answer(text), wanted)
 
 
@@ -77,8 +88,10 @@ def full_batches(answer: Callable, random: Generator) -> None:
     """A batch has neighbours in length. It is within the budget, and the next example won't fit."""
     batches = answer(_examples(random), budget := int(random.choice([12, 24, 30])), random)
     groups = sorted((sorted(b[3]) for b in batches), key=lambda g: (g[0], g[-1], -len(g)))
-    assert all(len(group) * group[-1] <= budget for group in groups)
-    assert all(a[-1] <= b[0] and (len(a) + 1) * b[0] > budget for a, b in pairwise(groups))
+    for a, b in pairwise([*groups, [budget]]):
+        if len(a) * a[-1] > budget or a[-1] > b[0] or (len(a) + 1) * b[0] <= budget:
+            lengths = [*map(int, a)]
+            raise Fault("With a budget of {}, one batch has the lengths {}.", budget, lengths)
 
 
 def shuffles(answer: Callable, random: Generator) -> None:
@@ -116,7 +129,7 @@ def both_sides(answer: Callable, random: Generator) -> None:
     skipped = tag(np.array([[1, 2, 3, 5]], "int32"), 4)
     for logits, shorter in zip(tag(ids, 5, 5, 5), skipped, strict=True):
         assert unlike(logits[0, 2], logits[1, 2]) and unlike(logits[0, 2], logits[2, 2])
-        assert unlike(logits[2, 2], shorter[0, 2])
+        assert unlike(logits[2, 2], shorter[0, 2]) and unlike(logits[2, 4], shorter[0, 3])
 
 
 def ignores_padding(answer: Callable, random: Generator) -> None:
@@ -171,12 +184,16 @@ def weighs(answer: Callable, random: Generator) -> None:
 
 
 def has_gradient(answer: Callable, random: Generator) -> None:
-    """The loss has a finite gradient, even for logits of 1,000, and it is 0 at the padding."""
+    """With unknown sizes in a `tf.function`, the loss has a finite gradient, even for logits of
+    1,000 or for padding alone. The gradient is 0 at the padding."""
     logits = tf.Variable(1000 * normal(random, 1, 3, 2) ** 2 * [1, -1])
-    with tf.GradientTape() as tape:
-        loss = _loss(answer, logits, [[1, 1, -1]], [1, 1])
-    gradient = tf.convert_to_tensor(tape.gradient(loss, logits)).numpy()[0]
-    assert np.isfinite(gradient).all() and gradient[0].any() and not gradient[2].any()
+    traced = with_unknown_sizes(answer, logits, tf.zeros([1, 3], tf.int32), tf.ones(2))
+    for label in (1, -1):
+        with tf.GradientTape() as tape:
+            loss = _loss(traced, logits, [[label, label, -1]], [1, 1])
+        gradient = tf.convert_to_tensor(tape.gradient(loss, logits)).numpy()[0]
+        assert np.isfinite(gradient).all() and not gradient[2].any()
+        assert gradient[0].any() == (label == 1)
 
 
 def _confusions(random: Generator, counts: dict[tuple[int, int], int]) -> np.ndarray:

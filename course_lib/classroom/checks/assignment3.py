@@ -9,7 +9,14 @@ from numpy.random import Generator
 
 from course_lib.backend import tf
 from course_lib.classroom.checks.part import Part, agree, unlike
-from course_lib.classroom.checks.steps import Step, Table, has_parameters, normal, shaken
+from course_lib.classroom.checks.steps import (
+    Step,
+    Table,
+    has_parameters,
+    normal,
+    shaken,
+    with_unknown_sizes,
+)
 
 
 def _padded(answer: Callable, random: Generator) -> tuple[Any, list[int]]:
@@ -28,7 +35,8 @@ def mask_and_types(answer: Callable, random: Generator) -> None:
     """The mask is 1 at each real id, even at id 0. It is `float32`, and the others are `int32`."""
     arrays, _ = _padded(answer, random)
     agree(arrays[1], np.array([[1, 0], [1, 1], [1, 1]]), "`source_mask`")
-    assert [array.dtype for array in arrays] == ["int32", "float32", "int32", "int32"]
+    for name, array in zip(["source", "source_mask", "inputs", "labels"], arrays, strict=True):
+        agree(str(array.dtype), "float32" if "mask" in name else "int32", f"`{name}.dtype`")
 
 
 def shifted(answer: Callable, random: Generator) -> None:
@@ -58,9 +66,11 @@ def odds(answer: Callable, random: Generator) -> None:
 
 
 def hides_padding(answer: Callable, random: Generator) -> None:
-    """Padded positions get a weight of 0, and do not change the other weights."""
+    """Padded positions get a weight of 0, and do not change the other weights. This also holds
+    with unknown sizes in a `tf.function`."""
     queries, keys = normal(random, 2, 3, 4), normal(random, 2, 5, 4)
-    weights = np.array(answer(queries, keys, *_floats([[1] * 5, [1, 1, 0, 0, 0]])))[1:]
+    arguments = queries, keys, *_floats([[1] * 5, [1, 1, 0, 0, 0]])
+    weights = np.array(with_unknown_sizes(answer, *arguments)(*arguments))[1:]
     alone = answer(queries[1:], keys[1:, :2], tf.ones([1, 2]))
     agree([weights[:, :, :2], weights[:, :, 2:]], [alone, np.zeros((1, 3, 3))])
 
@@ -96,7 +106,9 @@ def unpadded(answer: Callable, random: Generator) -> None:
     encode, layer = _encoder(answer, random)
     shaken(layer, random)
     alone = [np.pad(part, [(0, 0), (0, 2), (0, 0)]) for part in encode([[1, 0, 3]], 3)]
-    agree([part[1:] for part in encode([[5] * 5, [1, 0, 3, 0, 0]], 5, 3)], alone, margin=1e-4)
+    padded = encode([[5] * 5, [1, 0, 3, 0, 0]], 5, 3)
+    for name, got, wanted in zip("wm", padded, alone, strict=True):
+        agree(got[1:], wanted, f"`{name}`", 1e-4)
 
 
 def reach(answer: Callable, random: Generator) -> None:
@@ -174,6 +186,21 @@ def decoder_size(answer: Callable, random: Generator) -> None:
     has_parameters(_decoder(answer, random)[0], 503)
 
 
+def worked_logits(answer: Callable, random: Generator) -> None:
+    """A worked example. See to the tanh, the embedding's scale, and which sum goes through the
+    dense layer."""
+
+    def pattern(*shape: int) -> Any:  # by shape alone, so the order of the layers does not matter
+        return tf.constant(np.resize(np.sin(np.arange(1, 37) ** 2), shape), tf.float32)
+
+    layer = _decoder(answer, random)[0]
+    for variable in layer.trainable_variables:
+        variable.assign(pattern(*variable.shape) / 2)
+    encoding = -pattern(1, 4, 6), 2 * pattern(1, 4, 6), tf.ones([1, 4])
+    logits = layer(tf.constant([[3]]), None, *encoding)[0]
+    agree(logits[0, 0, :4], np.array([1.325, -0.978, -0.156, 0.372]), margin=2e-3)
+
+
 def _model(random: Generator, size: int) -> Callable:
     """Log-probabilities that depend on the position and on the last id."""
     table = np.log(random.dirichlet(np.ones(size), (9, size + 1)))
@@ -194,9 +221,10 @@ def greedy(answer: Callable, random: Generator) -> None:
 
 
 def scores(answer: Callable, random: Generator) -> None:
-    """Each score is the sum of log-probabilities plus a reward for each id. The best is first."""
+    """Each score is the sum of log-probabilities plus a reward for each id, `end` included.
+    The best is first."""
     log_probs, reward = _model(random, 5), random.uniform(0.5, 2)
-    found = answer(log_probs, 3, 0, reward, 6)
+    found = answer(log_probs, 5, 0, reward, 6)  # so wide that some finish
     wanted = [_score(log_probs, ids, reward) for _, ids in found]
     agree([score for score, _ in found], wanted)
     assert len(found) >= 3 and wanted == sorted(wanted, reverse=True)
@@ -232,7 +260,10 @@ def _counted(answer: Callable, random: Generator, cases: dict[str, tuple], kinds
     words = dict(zip("abcdefg", random.permutation(list("pqrstuvwxyz")).tolist(), strict=False))
     for case, wanted in cases.items():
         output, reference = ([words[letter] for letter in side] for side in case.split("/"))
-        agree(list(answer(output, reference))[kinds], wanted[kinds], f"`{output}, {reference}`")
+        got = answer(output, reference)
+        for n in range(4)[kinds]:
+            kind = ["missing", "extra", "repeated", "moved"][n]
+            agree(got[n], wanted[n], f"`{kind}({output}, {reference})`")
 
 
 def missing_and_extra(answer: Callable, random: Generator) -> None:
@@ -294,7 +325,9 @@ EXERCISES = {
     "attention_weights": Part({equal_scores: 2, odds: 3, hides_padding: 3, large_scores: 2}, 3),
     "Encoder": Part({normalised: 2, unpadded: 4, reach: 3, encoder_parts: 3}, 1),
     "Decoder": Part(
-        {three_results: 2, step_by_step: 3, real_mean: 3, reads_both: 2, decoder_size: 2}, 1
+        {three_results: 2, step_by_step: 3, real_mean: 2, reads_both: 1, decoder_size: 1}
+        | {worked_logits: 3},
+        1,
     ),
     "search": Part({greedy: 3, scores: 3, exhaustive: 4, prunes: 4}),
     "count_errors": Part({missing_and_extra: 2, repeated: 2, moved: 2}, 2),

@@ -12,7 +12,8 @@ from course_lib.classroom.checks.steps import Step, Table, has_parameters, norma
 
 
 def first_head(answer: Callable, random: Generator) -> None:
-    """With one head and no cache, a query's row counts up to 0, and later keys get `-1e9`."""
+    """With one head and no cache, a query's row counts up to 0 in steps of 1, and later keys
+    get `-1e9`."""
     n = int(random.integers(3, 9))
     agree(np.array(answer(1, n, n))[0, 1], np.array([-1, 0, *[-1e9] * (n - 2)]))
 
@@ -115,7 +116,8 @@ def _block(answer: Callable, random: Generator, attend: Callable = _linear_atten
 
 
 def block_shapes(answer: Callable, random: Generator) -> None:
-    """It returns a changed `x`, and a cache with one key and one value for each position."""
+    """It returns a changed `x`, and a cache with one key and one value for each position. Keys and
+    values need separate matrices."""
     block, x = _block(answer, random)
     y, (keys, values) = block(x, None)
     agree([tuple(part.shape) for part in (y, keys, values)], [(2, 5, 6), *[(2, 5, 2)] * 2])
@@ -180,7 +182,7 @@ def one_at_a_time(answer: Callable, random: Generator) -> None:
 
 def in_chunks(answer: Callable, random: Generator) -> None:
     """The prompt is read in chunks, of which the last may be shorter."""
-    agree(_decoded(answer, random, 8, 3)[:4], [3, 3, 2, 1], "the width of each call")
+    agree(_decoded(answer, random, 6, 4)[:3], [4, 2, 1], "the width of each call")
     agree(_decoded(answer, random, 4, 2)[:3], [2, 2, 1], "the width of each call")
 
 

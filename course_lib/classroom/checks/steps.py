@@ -36,7 +36,8 @@ class Step:
     loss: Callable
 
     def returns_loss(self, answer: Callable, random: Generator) -> None:
-        """The step returns the loss that the text describes, from before its update."""
+        """The step returns the loss that the text describes, from before its update. An id of 0
+        counts like any other."""
         (model, _, step), batch = self.trainer(answer, 0.1), self.batch(random, 6)
         wanted = self.loss(model, *batch)
         agree(step(*batch), wanted, margin=1e-3)
@@ -50,6 +51,7 @@ class Step:
         agree(np.abs(model.rows.numpy() - before).max(), rate, margin=1e-3)
         (mean,) = (v.numpy() for v in optimizer.variables if "momentum" in v.path)
         agree(10 * np.linalg.norm(mean), 1.0, "the gradient's norm", 1e-3)
+        assert not optimizer.clipnorm, "`clipnorm` clips each gradient alone."
 
     def compiled(self, answer: Callable, random: Generator) -> None:
         """The step is a `tf.function`, and later batches do not make it trace again."""
@@ -64,6 +66,13 @@ class Step:
 def has_parameters(layer: Any, wanted: int) -> None:
     if (count := sum(int(np.prod(v.shape)) for v in layer.trainable_variables)) != wanted:
         raise Fault("It has {:,} trainable parameters, where {:,} were expected.", count, wanted)
+
+
+def with_unknown_sizes(function: Callable, *like: Any) -> Callable:
+    """As a `tf.function` that does not know the batch size and the time of its arguments."""
+    shapes = ([None, None, *x.shape[2:]] if len(x.shape) > 1 else x.shape for x in like)
+    signature = [tf.TensorSpec(shape, x.dtype) for shape, x in zip(shapes, like, strict=True)]
+    return tf.function(lambda *arguments: function(*arguments), signature)
 
 
 def normal(random: Generator, *shape: int) -> Any:
