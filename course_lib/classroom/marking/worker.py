@@ -3,6 +3,7 @@
 import json
 import linecache
 import os
+import random
 import runpy
 import sys
 import threading
@@ -59,6 +60,7 @@ def own_check(exercise: str, statements: tuple[str, ...]) -> Check:
 
 def mark(task: Task, checks: str | None = None, seed: int = 0) -> Mark:
     private = private_checks(Path(checks)).get(task.exercise) if checks else None
+    random.seed(seed)  # Keras draws initial parameters from this, and marking again must agree
     scope, failures = _run(task.statements, f"{REWRITTEN} of {task.exercise}>")
     if (name := task.exercise.partition(".")[2]) not in scope:
         return Mark("not yet", " ".join([say("It was never defined."), *failures[-1:]]))
