@@ -121,7 +121,10 @@ def test_no_solution_is_in_a_workspace_a_handout_or_the_wheel(python, tmp_path):
 
 
 def solved_lines_in(folder):
-    """The files that hold the first mistake's line of any assignment's solution."""
-    lines = {part[:2]: right.encode() for part, right, _ in reversed(MISTAKES)}.values()
+    """The files that hold a line of a solution, even between the tags of highlighted code."""
+    lines = ["d_g * (m + 1), d_g * (a + 1)", "self.right_to_left(", "self.memory_norm("]
+    lines += ["self.attend(tf.transpose(queries"]
+    assert all(x in solution(n).read_text("utf-8") for n, x in zip(ASSIGNMENTS, lines, strict=True))
     files = (path for path in folder.rglob("*") if path.is_file())
-    return [path for path in files if any(map(path.read_bytes().__contains__, lines))]
+    texts = ((path, re.sub(rb"</?span[^>]*>", b"", path.read_bytes())) for path in files)
+    return [path for path, text in texts if any(line.encode() in text for line in lines)]
