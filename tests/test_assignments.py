@@ -26,7 +26,7 @@ SHORT = {  # settings with which the whole notebook runs in seconds, and what it
     "A1": ({"STEPS": 60}, r"GRU: [23]\.\d+ bits"),
     "A2": ({"WIDTH": 16, "EPOCHS": 1}, r"bidirectional: F1 of capitals 0\.[6-9]"),
     "A3": (
-        {"STEPS": 60, "WIDTH": 32, "valid_sources": "valid_sources[:30]"},
+        {"STEPS": 60, "RATE": 0.02, "WIDTH": 32, "valid_sources": "valid_sources[:30]"},
         r"training loss [3-6]\.[\s\S]*beam 4: BLEU",
     ),
     "A4": (
@@ -122,7 +122,7 @@ def test_no_solution_is_in_a_workspace_a_handout_or_the_wheel(python, tmp_path):
 
 def solved_lines_in(folder):
     """The files that hold a line of a solution, even between the tags of highlighted code."""
-    lines = ["d_g * (m + 1), d_g * (a + 1)", "self.right_to_left(", "self.memory_norm("]
+    lines = ["d_g * (m + 1), d_g * (a + 1)", "self.right_to_left(", "tf.nn.relu(self.convolution("]
     lines += ["self.attend(tf.transpose(queries"]
     assert all(x in solution(n).read_text("utf-8") for n, x in zip(ASSIGNMENTS, lines, strict=True))
     files = (path for path in folder.rglob("*") if path.is_file())

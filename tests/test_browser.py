@@ -1,5 +1,8 @@
 """What a student does in a real JupyterLab: follow links, reset a lesson, run it, use a widget."""
 
+import re
+from contextlib import suppress
+
 import pytest
 
 from course_lib.data import fetch
@@ -28,18 +31,24 @@ def page(browser, lab, tmp_path, monkeypatch, request):
         page.close()
 
 
-def choose(page, *path):
+def choose(page, *path, timeout=None):
     page.get_by_role("menuitem", name=path[0], exact=True).click()
     for label in path[1:]:
-        page.locator(".lm-Menu").get_by_text(label, exact=True).click()
+        page.locator(".lm-Menu").get_by_text(label, exact=True).click(timeout=timeout)
 
 
-def run_all(page, title):
+def run_all(page, title, menu=("Run", "Run All Cells")):
     lesson = page.locator(".jp-NotebookPanel", has=page.locator("h1", has_text=title))
     lesson.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
     assert lesson.locator(".jp-OutputArea-output").count() == 0
-    choose(page, "Run", "Run All Cells")
-    return lesson
+    started = lesson.locator(".jp-InputPrompt", has_text=re.compile(r"[*\d]")).first
+    for _ in range(6):  # a click can be lost while the notebook is still taking the focus
+        with suppress(playwright.TimeoutError):
+            page.keyboard.press("Escape")
+            choose(page, *menu, timeout=MINUTE / 3)
+            started.wait_for(timeout=MINUTE / 3)
+            return lesson
+    pytest.fail("The lesson did not start.")
 
 
 def test_links_open_rendered_and_reset_works_in_the_terminal_with_no_pop_up(page, tmp_path):
@@ -116,8 +125,7 @@ def test_lesson_00_translates_and_its_link_leads_to_a_working_widget(page):
 
 @pytest.mark.parametrize("page", [["--language", "zh"]], indirect=True)
 def test_in_chinese_the_menus_bold_text_maths_and_hints(page):
-    page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
-    choose(page, "运行", "运行所有单元格")
+    run_all(page, "00. 从这里开始", ("运行", "运行所有单元格"))
     page.locator(".jp-OutputArea-output", has_text="00.softmax: 未作答").wait_for()
     prose = page.locator(".jp-MarkdownOutput")
     prose.locator("mjx-container").first.wait_for()

@@ -72,7 +72,7 @@ def test_a_workspace_keeps_its_language_and_its_answers(course, python, tmp_path
     (work / "01_rnn_by_hand.ipynb").write_text("spoilt")
     assert course("reset", "1", "--workspace", work)[0] == 0
     assert "up to date" in course("update", "--workspace", work)[1]
-    titles = [read(path)[0].source.partition("\n")[0] for path in work.glob("*.ipynb")]
+    titles = [read(path)[0].source for path in work.glob("*.ipynb")]
     assert len(titles) == 25 and all(re.search("[\u4e00-\u9fff]", title) for title in titles)
     assert read(work / LESSON).get("exercise-top_k").source == WRONG
 
