@@ -116,7 +116,7 @@ def test_no_solution_is_in_a_workspace_a_handout_or_the_wheel(python, tmp_path):
         archive.extractall(tmp_path / "wheel")
     wheel.unlink()
     for folder in ("workspace", "handout", "wheel"):
-        assert len(list((tmp_path / folder).rglob("A[1-4]_*"))) == 4
+        assert len(list((tmp_path / folder).rglob("A[1-4]_*.ipynb"))) == 4
         assert not solved_lines_in(tmp_path / folder)
 
 
