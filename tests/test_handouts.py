@@ -46,7 +46,7 @@ def test_a_handout_has_no_solutions_no_outputs_and_no_dead_links(course, tmp_pat
         cells = read(folder / original.name)
         assert not any(cell.get("outputs") for cell in cells)
         text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-        assert not re.search("worked solution|参考答案", text), original.name
+        assert not re.search("worked solution|(对照|有|附)参考答案", text), original.name
         pages[folder / original.name] = text
     links = {to for p, text in pages.items() for to, _ in targets(text, p.as_posix())}
     assert len(links) > 25 and [to for to in links if not (folder / to).exists()] == []

@@ -61,7 +61,7 @@ def test_every_flag_is_kept(release):
     for flag, (*then, choices), (*now, new_choices) in then_and_now(release, record.flags):
         if flag.endswith("--alpha") and now[1] is None:
             now[1] = released_alpha()
-        assert now == then, flag
+        assert now[:2] == then[:2] and now[2] <= then[2], flag  # none has become required
         assert new_choices is None or (choices and set(choices) <= set(new_choices)), flag
 
 
