@@ -1,4 +1,5 @@
-# This workflow has never run. In the repository's settings, let Pages serve the branch gh-pages.
+# This workflow has been checked with actionlint, but has never run.
+# In the repository's settings, let Pages serve the branch gh-pages.
 # The site goes to a branch because Colab opens notebooks only from a repository.
 name: site
 
