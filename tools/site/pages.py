@@ -32,12 +32,8 @@ _MANUAL = {"en": "Manual", "zh": "手册"}
 _WORKED = {"en": "Solutions to the exercises", "zh": "练习的参考答案"}
 _DOWNLOAD = {"en": "Download the notebook", "zh": "下载笔记本"}
 _OPEN = {"en": "Open in {}", "zh": "在 {} 中打开"}
-_GALLERY = {
-    "02": "536b03b8",
-    "12": "e79be5e7",
-    "17": "draw-transformer",
-    "18": "draw-cache",
-}  # cells
+# The cells whose figures are on the front page.
+_GALLERY = {"02": "536b03b8", "12": "e79be5e7", "17": "draw-transformer", "18": "draw-cache"}
 
 
 @dataclass(frozen=True)
@@ -145,9 +141,8 @@ class Edition:
             if title := _PARTS.get(number_of(path)):
                 parts[title[self.language]] = part = []
             part.append(in_repository(path))
-        linked = re.findall(
-            r"(?m)^\| \[.+?\]\((docs/[\w-]+\.md)\)", bundled("README.md").read_text("utf-8")
-        )
+        readme = bundled("README.md").read_text("utf-8")  # its table gives the manual's order
+        linked = re.findall(r"(?m)^\| \[.+?\]\((docs/[\w-]+\.md)\)", readme)
         others = [name for name in names if name.startswith("data/")]
         parts[_MANUAL[self.language]] = [*linked, _staged(_SOLUTIONS), *others]
         return "".join(_tree(part, "hidden:", f"caption: {title}") for title, part in parts.items())
