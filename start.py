@@ -72,19 +72,23 @@ def long_paths_enabled() -> bool:
     return True
 
 
+def installed(pattern: str) -> list[Path]:
+    """What matches in .venv's site-packages, which Windows keeps in another place."""
+    libraries = ("Lib", "lib/python*")
+    return [path for lib in libraries for path in VENV.glob(f"{lib}/site-packages/{pattern}")]
+
+
 def forget_half_installed() -> None:
     """pip may unpack a package's metadata before its code, and then believes that it has both."""
-    for library in ("Lib", "lib/python*"):
-        for metadata in VENV.glob(f"{library}/site-packages/*.dist-info"):
-            if not (metadata / "INSTALLER").exists():  # written once every file is in place
-                shutil.rmtree(metadata)
+    for metadata in installed("*.dist-info"):
+        if not (metadata / "INSTALLER").exists():  # written once every file is in place
+            shutil.rmtree(metadata)
 
 
 def shorten_import_path() -> None:
     """On Windows, Python 3.11 misreads a .pth file that has a folder's Chinese name in it."""
-    for library in ("Lib", "lib/python*"):
-        for path in VENV.glob(f"{library}/site-packages/*sequence_models_course.pth"):
-            path.write_text(os.path.relpath(ROOT, path.parent) + "\n", "ascii")
+    for path in installed("*sequence_models_course.pth"):
+        path.write_text(os.path.relpath(ROOT, path.parent) + "\n", "ascii")
 
 
 def set_up(gpu: bool = False, site: bool = False) -> None:

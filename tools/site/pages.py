@@ -3,6 +3,7 @@
 import base64
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
@@ -54,6 +55,14 @@ class Edition:
     def title(self) -> str:
         return self._text("README.md").partition("\n")[0].removeprefix("# ")
 
+    @cached_property
+    def _pages(self) -> list[str]:
+        return list(places())
+
+    @cached_property
+    def _links(self) -> dict[str, dict[str, str]]:
+        return lesson_links(self.repository, self.ref) if self.repository else {}
+
     def _text(self, page: str) -> str:
         """Without a link to the other language, since every page has a switch."""
         other = translation_of(path := bundled(page), self.language)
@@ -64,7 +73,7 @@ class Edition:
     def write(self, source: Path) -> None:
         files: dict[str, str | bytes] = {}
         books = {path: read_edition(path, self.language) for path in notebooks()}
-        for page in places():
+        for page in self._pages:
             path = bundled(page)
             if path in books:
                 files[page] = self._notebook(books[path], path)
@@ -102,7 +111,7 @@ class Edition:
         buttons = [f'<a href="{copy}" download>{_DOWNLOAD[self.language]}</a>']
         if self.repository:
             links = hosted_links(self.repository, _BRANCH, f"{self.folder}{COLAB}/{path.name}")
-            links["binder"] = lesson_links(self.repository, self.ref)[path.stem]["binder"]
+            links["binder"] = self._links[path.stem]["binder"]
             for host, url in links.items():
                 label = _OPEN[self.language].format(host.title())
                 buttons.append(f'<a href="{escape(url)}">{label}</a>')
@@ -110,10 +119,9 @@ class Edition:
 
     def _linked(self, markdown: str, page: str) -> str:
         """A file that is not on the site is linked in the repository, if that is known."""
-        on_site = {*places(), _SOLUTIONS}
 
         def new(target: str, anchor: str) -> str | None:
-            if target in on_site:
+            if target in self._pages or target == _SOLUTIONS:
                 return address(_staged(page), _staged(target), anchor)
             if not bundled(target).exists():
                 return None  # Sphinx will report it

@@ -13,6 +13,7 @@ from course_lib.classroom.checks.steps import (
     Step,
     Table,
     has_parameters,
+    mean_nats,
     normal,
     shaken,
     with_unknown_sizes,
@@ -299,8 +300,7 @@ def _batch(random: Generator, time: int) -> tuple:
 
 
 def _mean_loss(model: Any, *batch: Any) -> float:
-    rows, labels = np.array(tf.nn.log_softmax(model(*batch[:3]))), batch[3]
-    return -float(np.mean([rows[(*at, y)] for at, y in np.ndenumerate(labels) if y >= 0]))
+    return mean_nats(model(*batch[:3]), batch[3])
 
 
 def learns(answer: Callable, random: Generator) -> None:

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from course_lib.backend import keras, tf
 from course_lib.classroom.checks.part import Part, agree, unlike
-from course_lib.classroom.checks.steps import Step, Table, has_parameters, normal, shaken
+from course_lib.classroom.checks.steps import Step, Table, has_parameters, mean_nats, normal, shaken
 
 
 def first_head(answer: Callable, random: Generator) -> None:
@@ -212,8 +212,7 @@ class StandIn(Table):
 
 
 def _mean_loss(model: Any, windows: Any) -> float:
-    rows = np.array(tf.nn.log_softmax(model(windows[:, :-1], None)[0]))
-    return -float(np.mean([rows[(*at, y)] for at, y in np.ndenumerate(windows[:, 1:])]))
+    return mean_nats(model(windows[:, :-1], None)[0], windows[:, 1:])
 
 
 def learns(answer: Callable, random: Generator) -> None:

@@ -63,6 +63,12 @@ class Step:
         assert not _traces
 
 
+def mean_nats(logits: Any, labels: Any) -> float:
+    """What a step must return: the mean cross-entropy of the labels that are not -1."""
+    rows = np.array(tf.nn.log_softmax(logits))
+    return -float(np.mean([rows[(*at, y)] for at, y in np.ndenumerate(labels) if y >= 0]))
+
+
 def has_parameters(layer: Any, wanted: int) -> None:
     if (count := sum(int(np.prod(v.shape)) for v in layer.trainable_variables)) != wanted:
         raise Fault("It has {:,} trainable parameters, where {:,} were expected.", count, wanted)
