@@ -42,7 +42,7 @@ def run_all(page, title, menu=("Run", "Run All Cells")):
     lesson.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
     assert lesson.locator(".jp-OutputArea-output").count() == 0
     started = lesson.locator(".jp-InputPrompt", has_text=re.compile(r"[*\d]")).first
-    for _ in range(6):  # a click can be lost while the notebook is still taking the focus
+    for _ in range(6):  # just after the kernel starts, Run All sometimes does not begin
         with suppress(playwright.TimeoutError):
             page.keyboard.press("Escape")
             choose(page, *menu, timeout=MINUTE / 3)
