@@ -9,6 +9,8 @@ from test_workspace import editing, read
 
 from course_lib import files
 from course_lib.classroom import lab
+from course_lib.classroom.checks import examine
+from course_lib.classroom.language import speaking
 from course_lib.classroom.workspace.editions import read_edition
 from tools import messages, translations
 
@@ -24,6 +26,12 @@ def test_the_translation_is_whole_and_current(path):
 
 def test_every_hint_is_translated():
     assert list(messages.faults()) == [], "Run: python -m tools.translations messages"
+
+
+def test_what_an_imitation_reports_is_in_chinese_too():
+    with speaking("zh"):
+        feedback = examine("05.consume", lambda _, queue, *rest: queue.join()).feedback
+    assert "生产者仍在等待" in feedback and not re.search("[a-z] [a-z]", feedback)
 
 
 @pytest.mark.parametrize(

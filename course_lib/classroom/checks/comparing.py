@@ -47,9 +47,8 @@ def difference(got: Any, wanted: Any, subject: str) -> str:
         if not _has_items(got):
             return _wrong_form(got, wanted, subject)
         if len(got) != len(wanted):
-            sizes = len(got), len(wanted)
-            lengths = say("{} has length {}, where {} was expected.", _capital(subject), *sizes)
-            return f"{lengths} {_instead(got, wanted, say('it'))}"
+            values = _capital(subject), len(got), len(wanted), _instead(got, wanted, say("it"))
+            return say("{} has length {}, where {} was expected. {}", *values)
         n = next(n for n, item in enumerate(wanted) if not same(got[n], item))
         return difference(got[n], wanted[n], say("item {0} of {1}", n, subject))
     if isinstance(got, str) and isinstance(wanted, str):

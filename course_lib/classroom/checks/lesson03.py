@@ -7,6 +7,7 @@ import numpy as np
 
 from course_lib.classroom.checks.arrays import sizes, small
 from course_lib.classroom.checks.exercise import Exercise
+from course_lib.classroom.language import say
 
 
 def _windows(series: np.ndarray, length: int, ahead: int) -> tuple:
@@ -38,8 +39,8 @@ class WeightedSum:
 
     def __call__(self, window: np.ndarray) -> np.ndarray:
         if np.shape(window)[1:] != self.coefficients.shape:
-            wanted = f"(batch, {len(self.coefficients)})"
-            raise ValueError(f"the forecaster needs the shape {wanted}, not {np.shape(window)}")
+            shapes = len(self.coefficients), np.shape(window)
+            raise ValueError(say("the forecaster needs the shape (batch, {}), not {}", *shapes))
         return window @ self.coefficients
 
 

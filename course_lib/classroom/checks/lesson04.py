@@ -7,6 +7,7 @@ import numpy as np
 
 from course_lib.classroom.checks.arrays import sizes
 from course_lib.classroom.checks.exercise import Exercise
+from course_lib.classroom.language import say
 
 
 def _idx(array: np.ndarray, code: int = 0x08, size_type: str = ">u4") -> bytes:
@@ -42,15 +43,17 @@ class _Reader:
     def __call__(self, start: int, stop: int) -> np.ndarray:
         part = self.images[start:stop].copy()
         if len(part) > self.chunk:
-            raise MemoryError(f"{len(part)} images were asked for; the limit is {self.chunk}")
+            raise MemoryError(
+                say("{} images were asked for; the limit is {}", len(part), self.chunk)
+            )
         self.given.append(weakref.ref(part))
         held = sum(len(kept) for given in self.given if (kept := given()) is not None)
         if held >= len(self.images) > 3 * self.chunk:
-            raise MemoryError("you keep every image that you read; keep only their sum")
+            raise MemoryError(say("you keep every image that you read; keep only their sum"))
         return part
 
     def __repr__(self) -> str:
-        return f"<a function that reads from images of shape {self.images.shape}>"
+        return say("<a function that reads from images of shape {}>", self.images.shape)
 
 
 def _reading(images: np.ndarray, chunk: int) -> tuple:

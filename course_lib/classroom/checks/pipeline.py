@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from course_lib.classroom.language import say
+
 
 @dataclass(repr=False)
 class _Imitation:
@@ -13,12 +15,12 @@ class _Imitation:
     flag: bool = False
     closed: bool = False
     taken: int = 0
-    producer: str = "still waiting"
-    at_join: str = ""
+    producer: str = "waiting"
+    at_join: tuple[bool, str] | None = None  # `closed` and `producer`
     error: BaseException | None = None
 
     def __repr__(self) -> str:
-        return "<an imitation>"
+        return say("<an imitation>")
 
     def dequeue(self) -> int:
         self.taken += 1
@@ -30,13 +32,13 @@ class _Imitation:
     def close(self, cancel_pending_enqueues: bool = False) -> None:
         self.closed = True
         if cancel_pending_enqueues and self.is_alive():
-            self.producer = "stopped" if self.flag else "failed with CancelledError"
+            self.producer = "stopped" if self.flag else "failed"
 
     def is_closed(self) -> bool:
         return self.closed
 
     def is_alive(self) -> bool:
-        return self.producer == "still waiting"
+        return self.producer == "waiting"
 
     def should_stop(self) -> bool:
         return self.flag
@@ -59,9 +61,7 @@ class _Imitation:
 
     def join(self, *_: Any, **__: Any) -> None:
         """Only the first call counts: if that one blocks, no later line runs."""
-        queue = "closed" if self.closed else "open"
-        found = f"at the join, the queue was {queue} and the producer {self.producer}"
-        self.at_join = self.at_join or found
+        self.at_join = self.at_join or (self.closed, self.producer)
         self.raise_requested_exception()
 
 
@@ -72,12 +72,33 @@ class _Use:
     items: list[int] = field(default_factory=list)
 
     def __repr__(self) -> str:
-        return f"<a function that raises {type(self.error).__name__} at call {self.failing}>"
+        return say(
+            "<a function that raises {} at call {}>", type(self.error).__name__, self.failing
+        )
 
     def __call__(self, item: int) -> None:
         self.items.append(item)
         if len(self.items) == self.failing:
             raise self.error
+
+
+@dataclass(repr=False)
+class _Events:
+    """Put into words only when shown, so that they compare alike in any language."""
+
+    items: list[int]
+    raised: bool
+    at_join: tuple[bool, str] | None
+
+    def __repr__(self) -> str:
+        raised = say("the error was raised") if self.raised else say("no error was raised")
+        joined = say("there was no join")
+        if self.at_join:
+            queue = say("closed") if self.at_join[0] else say("open")
+            ends = {"stopped": say("had stopped"), "failed": say("had failed with CancelledError")}
+            producer = ends.get(self.at_join[1], say("was still waiting"))
+            joined = say("at the join, the queue was {} and the producer {}", queue, producer)
+        return say("items {} were used; {}; {}", self.items, raised, joined)
 
 
 def imitation_pipeline(count: int, failing: int, error: type[Exception] = OSError) -> tuple:
@@ -86,13 +107,13 @@ def imitation_pipeline(count: int, failing: int, error: type[Exception] = OSErro
     return imitation, imitation, [imitation], _Use(failing, error("`use` failed")), count
 
 
-def consume_and_watch(consume: Callable, *arguments: Any) -> str:
+def consume_and_watch(consume: Callable, *arguments: Any) -> _Events:
     imitation, _, _, use, _ = arguments
-    raised = "no error was raised"
+    raised = False
     try:
         consume(*arguments)
     except Exception as error:
         if use.error not in (error, error.__cause__):
             raise
-        raised = "the error was raised"
-    return f"items {use.items} were used; {raised}; {imitation.at_join or 'there was no join'}"
+        raised = True
+    return _Events(use.items, raised, imitation.at_join)

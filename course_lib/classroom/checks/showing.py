@@ -34,7 +34,7 @@ class _Short(reprlib.Repr):
             short = float(f"{x:.7g}")
             return repr(x if short.is_integer() else short)  # 3.0000000001 is not shown as 3.0
         if isinstance(x, np.random.Generator):
-            return "<a NumPy random generator>"
+            return say("<a NumPy random generator>")
         if isinstance(x, np.ndarray):
             with np.printoptions(precision=4, threshold=40, edgeitems=2, suppress=True):
                 text = (str(x) if self.plain else repr(x)).replace("\n\n", "\n")
@@ -102,8 +102,9 @@ def show_error(error: Exception, test: Callable | None = None) -> str:
     line = (
         say("this line") if frame.filename.startswith(REWRITTEN) else say("line {}", frame.lineno)
     )
-    source = f":\n    {frame.line}" if frame.line else "."
-    return f"{text}\n{say('This happened in {}, at {}', frame.name, line)}{source}"
+    place = say("This happened in {}, at {}", frame.name, line)
+    place = say("{}:\n    {}", place, frame.line) if frame.line else say("{}.", place)
+    return f"{text}\n{place}"
 
 
 def bulk(value: Any) -> float:
