@@ -9,7 +9,7 @@ from test_assignments import solved_lines_in
 
 from course_lib import CourseError
 from course_lib.files import in_repository, notebooks
-from tools.site.__main__ import build
+from tools.site.__main__ import build, replace_build
 
 pytest.importorskip("myst_nb", reason="needs the site extra")
 pytestmark = pytest.mark.slow
@@ -61,6 +61,21 @@ def test_a_folder_that_is_not_the_site_is_left_alone(tmp_path):
     with pytest.raises(CourseError, match="not this site"):
         build(tmp_path)
     assert (tmp_path / "index.html").read_text() == "mine"
+
+
+def test_a_new_build_drops_old_pages_and_keeps_what_a_teacher_added(tmp_path):
+    def write(folder, *names):
+        for name in names:
+            (path := tmp_path / folder / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(folder)
+
+    write("first", "index.html", "docs/gone.html")
+    write("second", "index.html")
+    replace_build(tmp_path / "first", out := tmp_path / "site")
+    write("site", *(own := ["CNAME", ".git/HEAD", "docs/slides.pdf"]))
+    replace_build(tmp_path / "second", out)
+    assert (out / "index.html").read_text() == "second" and not (out / "docs/gone.html").exists()
+    assert [(out / name).read_text() for name in own] == ["site"] * 3
 
 
 def test_on_a_phone_from_a_memory_stick(site, browser):

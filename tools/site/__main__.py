@@ -13,11 +13,12 @@ from course_lib.errors import CourseError
 from course_lib.files import LANGUAGES, bundled
 from tools.site.pages import DOWNLOADS, Edition
 
-_MARK = ".nojekyll"  # without it, GitHub Pages leaves out the folders that begin with "_"
+# Without this file, GitHub Pages leaves out the folders that begin with "_". It lists our files.
+_MARK = ".nojekyll"
 
 
 def build(out: Path, repository: str | None = None, ref: str = "HEAD") -> None:
-    """A site that is already in `out` is replaced once the new one is whole."""
+    """An earlier build in `out` is replaced once the new one is whole. Other files there stay."""
     ours = (out / _MARK).exists() and (out / DOWNLOADS).is_dir()
     if out.exists() and not ours and (out.is_file() or any(out.iterdir())):
         raise CourseError(f"{out} exists, and is not this site; choose another --out.")
@@ -42,9 +43,18 @@ def build(out: Path, repository: str | None = None, ref: str = "HEAD") -> None:
                 installed = None if ref == "HEAD" else ref
                 hand_out(here / COLAB, language=language, repository=repository, ref=installed)
         shutil.rmtree(site / "jupyter_execute", ignore_errors=True)  # MyST-NB's working folder
-        (site / _MARK).touch()
-        shutil.rmtree(out, ignore_errors=True)
-        shutil.copytree(site, out, dirs_exist_ok=True)
+        replace_build(site, out)
+
+
+def replace_build(site: Path, out: Path) -> None:
+    def files(folder: Path) -> set[str]:
+        return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+
+    earlier = (out / _MARK).read_text("utf-8").splitlines() if (out / _MARK).exists() else []
+    for name in files(out).intersection(earlier) - files(site):
+        (out / name).unlink()
+    (site / _MARK).write_text("\n".join(sorted(files(site))), "utf-8")
+    shutil.copytree(site, out, dirs_exist_ok=True)
 
 
 def main() -> None:
