@@ -1,8 +1,10 @@
 """The exercises, and that nbval really compares what the lessons store."""
 
 import importlib
+import re
 import runpy
 import shutil
+import tempfile
 from pathlib import Path
 
 import nbformat
@@ -57,6 +59,35 @@ def test_the_solution_passes_the_stub_is_not_attempted_and_mistakes_get_their_hi
         assert judge(exercise, mistake) == ("not yet", hint)
     for nonsense in (lambda *_: None, lambda *_: 0.123, lambda *_: "text", lambda *_: 1 / 0):
         assert judge(exercise, nonsense).status == "not yet"
+
+
+@pytest.mark.slow
+def test_lesson_04_runs_twice_where_a_mapped_file_cannot_be_written(tmp_path, monkeypatch):
+    mapped = set()
+
+    def mapping(cls, path, *rest, new=np.memmap.__new__, **options):
+        mapped.add(Path(path))
+        return new(cls, path, *rest, **options)
+
+    def opening(path, mode="r", *rest, real=Path.open, **options):
+        assert "w" not in mode or path not in mapped, f"Windows cannot write {path} now."
+        return real(path, mode, *rest, **options)
+
+    def replacing(path, target, real=Path.replace):
+        assert target not in mapped, f"Windows cannot replace {target} now."
+        return real(path, target)
+
+    monkeypatch.setattr(np.memmap, "__new__", mapping)
+    monkeypatch.setattr(Path, "open", opening)
+    monkeypatch.setattr(Path, "replace", replacing)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    cells = LESSONS[ROOT / "notebooks" / "04_bytes_to_arrays.ipynb"].cells
+    wanted = r"fetch\(|image_bytes =|parse_idx\(|new_folder|np.memmap|mmap_mode"
+    code = [c.source for c in cells if c.cell_type == "code" and re.search(wanted, c.source)]
+    scope = {}
+    for source in [*code[:-1], *code[1:-1]]:  # the last only reads, and takes 400 MB
+        exec(source, scope)
+    assert len(mapped) >= 10
 
 
 @pytest.mark.slow

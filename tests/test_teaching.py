@@ -1,5 +1,6 @@
 """`course doctor` and `course links`."""
 
+import os
 from importlib import metadata
 from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
@@ -43,6 +44,21 @@ def test_each_fault_is_named_with_its_cure_and_hides_no_other(tmp_path, monkeypa
         "setup",
     ]
     assert [cure in line for cure, line in zip(cures, lines, strict=True)] == [True] * 5
+
+
+def test_a_folder_that_refuses_every_file_is_tried_once(tmp_path, monkeypatch):
+    """There Windows says that the folder is writable, so `tempfile` would try again for ever."""
+    tried = []
+
+    def refuse(path, *_):
+        tried.append(path)
+        raise PermissionError
+
+    monkeypatch.setenv("COURSE_DATA", str(tmp_path))
+    with monkeypatch.context() as as_on_windows:
+        as_on_windows.setattr(os, "open", refuse)
+        (finding,) = doctor._data()
+    assert finding.status == "FAIL" and "cannot be written" in finding.text and len(tried) == 1
 
 
 @pytest.mark.slow
