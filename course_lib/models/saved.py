@@ -68,6 +68,8 @@ class TextModel:
         """With `last`, a run's latest weights, in place of those with the best perplexity."""
         folder = Path(folder)
         settings, header = storage.read_settings(folder), storage.weights_header(folder)
+        if last and not (folder / storage.CHECKPOINT).exists():
+            raise CourseError(f"--last needs a run's {storage.CHECKPOINT}, and {folder} has none.")
         codecs = storage.read_codecs(folder, settings)
         with storage.blaming_settings(folder):
             config = find_architecture(settings["kind"]).config(**settings["network"])
@@ -80,8 +82,6 @@ class TextModel:
                 )
             training, alpha = dict(settings["training"]), float(settings.get("alpha", 1))
             model = cls(build_network(settings["kind"], config), codecs, training, alpha)
-        if last and not (folder / storage.CHECKPOINT).exists():
-            raise CourseError(f"--last needs a run's {storage.CHECKPOINT}, and {folder} has none.")
         if last:
             load_last_weights(model.network, folder / storage.CHECKPOINT)
         else:
