@@ -53,6 +53,8 @@ def test_every_notebook_has_its_buttons_and_described_figures_in_both_languages(
             assert page.select_one(".course-language") and page.select_one(".prev-next-area a")
             for image in page.select("article img"):
                 assert re.search("[\u4e00-\u9fff]{3}" if prefix else r"\w+ \w+ \w+", image["alt"])
+        front = pages[folder / "index.html"].text
+        assert "git clone https://github.com/school/course" in front and "REPO_URL" not in front
     assert not solved_lines_in(site)
 
 
@@ -82,14 +84,20 @@ def test_on_a_phone_from_a_memory_stick(site, browser):
     page, asked = browser.new_page(viewport={"width": 375, "height": 700}), set()
     page.on("request", lambda request: asked.add(urlsplit(request.url).netloc))
     page.set_default_timeout(120_000)
-    for path in sorted(site.glob("zh/notebooks/**/[0-9A]*.html")):
-        if path.parent.name != "solutions":
-            page.goto(path.as_uri())
+    page.on("pageerror", lambda error: asked.add(error.message))
+    for path in sorted([*site.glob("zh/notebooks/**/[0-9A]*.html"), *site.glob("docs/*.html")]):
+        page.goto(path.as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375, path.name
+        if path.parent.name not in ("solutions", "docs"):
             prose = " ".join(page.locator("article p, article td").all_text_contents())
             assert not re.search(r"\$|\\\(|\*\*[\u4e00-\u9fff]", prose), path.name
             assert page.locator(".katex-error, .math:not(:has(.katex))").count() == 0, path.name
-            assert page.evaluate("document.documentElement.scrollWidth") <= 375, path.name
-    for folder, words, title in [("zh", "旋转位置", "18. "), (".", "perplexities", "09. ")]:
+            assert (
+                page.locator(".course-local").is_visible()
+                and "interactive(children" not in page.content()
+            )
+    searches = [("zh", "旋转位置", "18. "), ("zh", "什么是注意力机制", "12. ")]
+    for folder, words, title in [*searches, (".", "perplexities", "09. ")]:
         page.goto(f"{(site / folder / 'search.html').as_uri()}?q={words}")
         page.locator("#search-results a", has_text=title).first.wait_for()
     assert asked == {""}

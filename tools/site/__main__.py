@@ -61,7 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("start.py site", description=__doc__)
     add = parser.add_argument
     add("--repository", metavar="URL", help="your public copy; adds Binder and Colab buttons")
-    add("--ref", default="HEAD", metavar="BRANCH", help="the branch or tag that they use")
+    add("--ref", default="HEAD", metavar="BRANCH", help="the branch or tag that they install")
     add("--out", type=Path, default=bundled("site"), metavar="FOLDER", help="default: site/")
     args = parser.parse_args()
     try:

@@ -1,4 +1,4 @@
-"""Sphinx's settings, with alternative text for figures and a search that finds Chinese."""
+"""Sphinx's settings, with described figures, equations that wrap, and a search for Chinese."""
 
 import json
 import re
@@ -31,6 +31,7 @@ html_theme_options = {
 html_context = {"default_mode": "auto"}
 html_static_path = ["static"]
 html_css_files = ["course.css"]
+html_js_files = ["course.js"]
 html_copy_source = html_use_index = False
 html_search_language = "both"
 
@@ -38,13 +39,22 @@ _HAN = "\u4e00-\u9fff"
 
 
 class SearchBoth(SearchEnglish):
-    """Chinese has no spaces, so the index has each character and each pair of neighbours."""
+    """Chinese has no spaces, so the index has each character and each pair of neighbours.
+
+    A query loses its question words, and any pair that no page has, which usually spans two words.
+    """
 
     lang = "both"
     js_splitter_code = rf"""
         var splitQuery = (query) =>
-          (query.match(/[{_HAN}]+|(?:(?![{_HAN}])[\p{{L}}\p{{N}}_])+/gu) || []).flatMap((word) =>
-            /[{_HAN}]./.test(word) ? [...word.slice(1)].map((c, n) => word[n] + c) : word);
+          (query.replace(/什么是|[是为]?什么|怎[么样]|如何/g, " ")
+            .match(/[{_HAN}]+|(?:(?![{_HAN}])[\p{{L}}\p{{N}}_])+/gu) || []).flatMap((word) => {{
+            if (!/[{_HAN}]./.test(word)) return word;
+            const pairs = [...word.slice(1)].map((c, n) => word[n] + c);
+            const {{ terms, titleterms }} = Search._index;
+            const known = pairs.filter((pair) => pair in terms || pair in titleterms);
+            return known.length ? known : pairs;
+          }});
     """
 
     def split(self, input: str) -> list[str]:
@@ -60,6 +70,15 @@ def describe_figures(app: Sphinx, doctree: nodes.document) -> None:
             image["alt"] = text
 
 
+def wrap_equations(app: Sphinx, doctree: nodes.document) -> None:
+    """Where equations stand side by side, a narrow page breaks the line between them alone."""
+    for block in doctree.findall(nodes.math_block):
+        if r"\qquad" in (text := block.astext()) and r"\begin" not in text:
+            equations = (f"{{{equation}}}" for equation in text.split(r"\qquad"))
+            block[:] = [nodes.Text(r"\quad\allowbreak\quad".join(equations))]
+
+
 def setup(app: Sphinx) -> None:
     app.add_search_language(SearchBoth)
     app.connect("doctree-read", describe_figures)
+    app.connect("doctree-read", wrap_equations)

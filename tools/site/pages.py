@@ -17,24 +17,11 @@ from course_lib.classroom.workspace.editions import localise_links, read_edition
 from course_lib.classroom.workspace.links import address, places, rewrite_links
 from course_lib.classroom.workspace.record import as_bytes
 from course_lib.files import LANGUAGES, bundled, in_repository, notebooks, number_of
+from tools.site import words
 
 DOWNLOADS = "downloads"
 _BRANCH = "gh-pages"  # where the workflow puts the site, and so where Colab finds its copies
 _SOLUTIONS = "notebooks/solutions"
-_PARTS = {  # by the first notebook of each
-    "00": {"en": "Recurrent networks", "zh": "循环神经网络"},
-    "04": {"en": "Getting data to a model", "zh": "把数据送入模型"},
-    "07": {"en": "Language models", "zh": "语言模型"},
-    "11": {"en": "Translation", "zh": "机器翻译"},
-    "16": {"en": "Transformers and after", "zh": "Transformer 及其后续"},
-    "A1": {"en": "Assignments", "zh": "作业"},
-}
-_MANUAL = {"en": "Manual", "zh": "手册"}
-_WORKED = {"en": "Solutions to the exercises", "zh": "练习的参考答案"}
-_DOWNLOAD = {"en": "Download the notebook", "zh": "下载笔记本"}
-_OPEN = {"en": "Open in {}", "zh": "在 {} 中打开"}
-# The cells whose figures are on the front page.
-_GALLERY = {"02": "536b03b8", "12": "e79be5e7", "17": "draw-transformer", "18": "draw-cache"}
 
 
 @dataclass(frozen=True)
@@ -68,6 +55,7 @@ class Edition:
         other = translation_of(path := bundled(page), self.language)
         text = (other if other.exists() else path).read_text("utf-8")
         text = re.sub(r"(?m)^<!-- .* -->\n| ?\[(English|中文版)\]\(README.*?\)", "", text)
+        text = text.replace("REPO_URL", self.repository or "REPO_URL")
         return self._linked(localise_links(text, page, self.language), page)
 
     def write(self, source: Path) -> None:
@@ -78,16 +66,22 @@ class Edition:
             if path in books:
                 files[page] = self._notebook(books[path], path)
             elif page.startswith(_SOLUTIONS):
-                code = path.read_text("utf-8")
-                files[_staged(page)] = f"# {path.name}\n\n````python\n{code}````\n"
+                lesson = books[bundled("notebooks") / f"{path.stem}.ipynb"]
+                title = f"{words.SOLUTIONS[self.language]}{_title(lesson)}"
+                files[_staged(page)] = f"# {title}\n\n````python\n{path.read_text('utf-8')}````\n"
             elif path.suffix != ".md":
                 files[page] = path.read_bytes()
             elif page == _english(page):
                 files[_staged(page)] = self._text(page)
         worked = [Path(name).stem for name in files if name.startswith(_SOLUTIONS)]
-        files[_staged(_SOLUTIONS)] = f"# {_WORKED[self.language]}\n{_tree(worked, 'maxdepth: 1')}"
+        files[_staged(_SOLUTIONS)] = (
+            f"# {words.WORKED[self.language]}\n{_tree(worked, 'maxdepth: 1')}"
+        )
         gallery, front = self._gallery(books, files), str(files["index.md"])
         front = re.sub(r"!\[.*\n\n.*\n\n", "", front, count=1)  # the gallery has that figure
+        if self.repository:
+            clone = f"git clone {self.repository} course\ncd course\n"
+            front = front.replace("```\n", f"```\n{clone}", 1)
         title, opening, rest = front.split("\n\n", 2)
         files["index.md"] = "\n\n".join([title, opening, gallery, rest, self._sidebar([*files])])
         for name, content in files.items():
@@ -101,21 +95,27 @@ class Edition:
         for cell in notebook.cells:
             if outputs := cell.get("outputs"):
                 cell.outputs = [o for o in outputs if "".join(o.get("text", "x")).strip()]
+                for data in (output.get("data", {}) for output in outputs):
+                    if "".join(data.get("text/plain", "")).startswith("interactive("):
+                        data["text/plain"] = words.WIDGET[self.language]
         drawn = (cell for cell in notebook.cells if cell.get("outputs"))
         notebook.metadata.alt = [alt for cell in drawn for alt in cell.metadata.get("alt", [])]
         notebook.cells.insert(1, new_markdown_cell(self._buttons(path), id="buttons"))
         return as_bytes(notebook)
 
     def _buttons(self, path: Path) -> str:
-        copy = escape(address(in_repository(path), f"{DOWNLOADS}/{path.name}"))
-        buttons = [f'<a href="{copy}" download>{_DOWNLOAD[self.language]}</a>']
+        page, language = in_repository(path), self.language
+        copy = escape(address(page, f"{DOWNLOADS}/{path.name}"))
+        buttons = [f'<a href="{copy}" download>{words.DOWNLOAD[language]}</a>']
         if self.repository:
             links = hosted_links(self.repository, _BRANCH, f"{self.folder}{COLAB}/{path.name}")
-            links["binder"] = self._links[path.stem]["binder"]
-            for host, url in links.items():
-                label = _OPEN[self.language].format(host.title())
-                buttons.append(f'<a href="{escape(url)}">{label}</a>')
-        return f'<p class="course-buttons">{" ".join(buttons)}</p>'
+            labels = {url: words.OPEN[language].format(host.title()) for host, url in links.items()}
+            labels[self._links[path.stem]["binder"]] = words.BINDER[language]
+            buttons += [f'<a href="{escape(url)}">{label}</a>' for url, label in labels.items()]
+        note = words.STORED[language].format(address(page, "index.html"))
+        note += f' <span class="course-local" hidden>{words.SAVE[language]}</span>'
+        row = f'<p class="course-buttons">{" ".join(buttons)}</p>'
+        return f'<div class="course-top">{row}<p class="course-note">{note}</p></div>'
 
     def _linked(self, markdown: str, page: str) -> str:
         """A file that is not on the site is linked in the repository, if that is known."""
@@ -131,29 +131,33 @@ class Edition:
         return rewrite_links(markdown, page, new)
 
     def _gallery(self, books: dict[Path, NotebookNode], files: dict[str, str | bytes]) -> str:
-        """Stored figures, each under its lesson's title. Adds them to `files`."""
-        cards = []
-        for path, notebook in books.items():
-            if (number := number_of(path)) in _GALLERY:
-                cell = next(cell for cell in notebook.cells if cell.id == _GALLERY[number])
-                figure = next(o.data["image/png"] for o in cell.outputs if "data" in o)
-                files[f"{number}.png"] = base64.b64decode("".join(figure))
-                title = notebook.cells[0].source.partition("\n")[0].removeprefix("# ")
-                image = f"![{cell.metadata.alt[0]}]({number}.png)"
-                cards.append(f"[{image}{title}]({in_repository(path)})")
-        return "\n\n".join([":::{container} course-gallery", *cards, ":::"])
+        """Stored figures that lead to their lessons, and a way in. Adds the figures to `files`."""
+        cards, paths = [], {number_of(path): path for path in books}
+        for (number, key), caption in words.GALLERY.items():
+            cell = next(cell for cell in books[paths[number]].cells if cell.id == key)
+            figure = next(o.data["image/png"] for o in cell.outputs if "data" in o)
+            files[f"{number}.png"] = base64.b64decode("".join(figure))
+            image = f"![{cell.metadata.alt[0]}]({number}.png)"
+            cards.append(f"[{image}{caption[self.language]}]({in_repository(paths[number])})")
+        start = f"[{words.START[self.language]}]({in_repository(paths['00'])})"
+        gallery = [":::{container} course-gallery", *cards, ":::"]
+        return "\n\n".join([*gallery, ":::{container} course-buttons", start, ":::"])
 
     def _sidebar(self, names: list[str]) -> str:
         parts: dict[str, list[str]] = {}
         for path in notebooks():
-            if title := _PARTS.get(number_of(path)):
+            if title := words.PARTS.get(number_of(path)):
                 parts[title[self.language]] = part = []
             part.append(in_repository(path))
         readme = bundled("README.md").read_text("utf-8")  # its table gives the manual's order
         linked = re.findall(r"(?m)^\| \[.+?\]\((docs/[\w-]+\.md)\)", readme)
         others = [name for name in names if name.startswith("data/")]
-        parts[_MANUAL[self.language]] = [*linked, _staged(_SOLUTIONS), *others]
+        parts[words.MANUAL[self.language]] = [*linked, _staged(_SOLUTIONS), *others]
         return "".join(_tree(part, "hidden:", f"caption: {title}") for title, part in parts.items())
+
+
+def _title(notebook: NotebookNode) -> str:
+    return notebook.cells[0].source.partition("\n")[0].removeprefix("# ")
 
 
 def _english(page: str) -> str:
