@@ -133,3 +133,9 @@ def test_in_chinese_the_menus_bold_text_maths_and_hints(page):
         prose.locator("strong", has_text="掩码").count() and not page.locator("mjx-merror").count()
     )
     assert not any("**" in text for text in prose.all_inner_texts())
+
+    page.set_viewport_size({"width": 1200, "height": 500})  # so that an anchor must scroll
+    page.goto(page.url.partition("/lab")[0] + "/lab/tree/manual/docs/teaching.zh.md")
+    guide = page.locator(".jp-MarkdownViewer:visible")
+    guide.get_by_role("link", name="加入自编练习").click()
+    playwright.expect(guide.locator("h2", has_text="自编练习")).to_be_in_viewport(timeout=MINUTE)

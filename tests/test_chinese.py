@@ -11,6 +11,7 @@ from course_lib import files
 from course_lib.classroom import lab
 from course_lib.classroom.checks import examine
 from course_lib.classroom.language import speaking
+from course_lib.classroom.marking.submission import read_submission
 from course_lib.classroom.workspace.editions import read_edition
 from tools import messages, translations
 
@@ -69,6 +70,26 @@ def test_the_code_is_shared_and_all_the_prose_is_chinese(path):
     for ours, theirs in zip(english, chinese, strict=True):
         shared = ours.cell_type == "code" or re.fullmatch(r"\$\$[^$]*\$\$", ours.source)
         assert (ours.source == theirs.source) == bool(shared), ours.id
+
+
+def test_written_answers_are_the_same_after_a_change_of_language(tmp_path):
+    lab.fill_workspace(tmp_path)
+    with editing(path := tmp_path / "A1_gru_language_model.ipynb") as cells:
+        cells.get("question-2").source += "\n\nIn the question's cell."
+        cells.get("answer-3").source += "\n\n接着写。"
+    lab.set_language(tmp_path, "zh")
+    assert read_submission(path).writing == {
+        "1": "",
+        "2": "In the question's cell.",
+        "3": "接着写。",
+    }
+
+
+def test_a_notebook_that_was_downloaded_alone_sets_its_folders_language(course, python, tmp_path):
+    course("handout", tmp_path, "--only", "03", "--language", "zh")
+    shutil.rmtree(tmp_path / "manual")
+    assert python("-m", "course_lib", "lab", tmp_path, "--version").returncode == 0
+    assert "语言模型" in read(tmp_path / LESSON)[0].source
 
 
 @pytest.mark.slow

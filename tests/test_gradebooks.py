@@ -157,6 +157,30 @@ def test_no_input_is_replaced(course):
     )
 
 
+@pytest.mark.slow
+def test_another_weeks_marks_are_kept_and_an_unknown_exercise_enters_no_grade(course):
+    download({"王伟_11_assignsubmission_file/a.ipynb": solved()}, MOODLE)
+    assert course(*GRADE)[0] == course(*GRADE)[0] == 0 and not Path("g_earlier").exists()
+    first = {name: Path(name).read_bytes() for name in ("g.csv", "filled.csv", "g_feedback.zip")}
+    (longer := solved("09"))["cells"].append(
+        {"cell_type": "code", "id": "exercise-x", "source": ""}
+    )
+    download({"王伟_11_assignsubmission_file/a.ipynb": longer}, MOODLE)
+    _, said, noted = course(*GRADE)
+    assert first == {name: Path("g_earlier/1", name).read_bytes() for name in first}
+    assert "g_earlier" in noted and len(list(Path("g_feedback").iterdir())) == 1
+    assert "Needs --own" in said and Path("filled.csv").read_bytes() == MOODLE.encode()
+
+
+def test_a_file_in_the_wrong_place_or_encoding_is_named(course):
+    download({"王伟_11_assignsubmission_file/a.ipynb": solved()}, MOODLE)
+    Path("filled.csv").write_bytes(MOODLE.replace("Participant 1", "Participant 2").encode())
+    assert "not this gradebook" in course(*GRADE)[2]
+    assert "is a zip" in course("grade", "sheet.csv", *GRADE[2:5], "in.zip", "new.csv")[2]
+    Path("g.csv").write_bytes("file,name\na.ipynb,王伟".encode("gbk"))
+    assert "save it as CSV UTF-8" in course(*GRADE[:4])[2]
+
+
 def test_a_zips_names_are_never_paths_and_its_limits_hold(course, monkeypatch, tmp_path):
     download({"../out.txt": b"x", "/absolute.txt": b"x", "inner.zip": b"PK", "big": b" " * 2000})
     monkeypatch.setattr(export, "LARGEST", 1000)

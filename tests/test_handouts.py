@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 from importlib import metadata
 
@@ -13,6 +14,7 @@ from test_workspace import editing, read, snapshot
 
 from course_lib import hosted
 from course_lib.classroom import lab
+from course_lib.classroom.workspace.folders import read_settings
 from course_lib.classroom.workspace.links import targets
 from course_lib.files import bundled, notebooks
 
@@ -107,6 +109,7 @@ def test_the_guides_exercise_from_handout_to_marks(course, tmp_path, mine, capsy
     }
     assert "With no ids, the share is 0." in rows["careless.ipynb"]["feedback"]
     forgotten = mark(tmp_path / "in")["right.ipynb"]
+    assert "(see --own): 10.unknown_share" in capsys.readouterr().out
     assert "--own" in forgotten["notes"] and "unknown_share" not in forgotten["feedback"]
 
 
@@ -132,6 +135,9 @@ def test_a_whole_notebook_with_a_written_question(course, tmp_path, mine):
         ("10.unknown", "11.unknown", 'call the check "10.unknown_share"'),
         ("no_ids: 1", "no_id: 1", "cannot be made: NameError"),
         ("no_ids: 1", "no_ids: 0.5", "whole points"),
+        ("answer([]) == 0", "answer(np.zeros(0)) == reference([])", "uses `reference`"),
+        ("def no_ids(answer, random):", "def no_ids(answer, random)", "has a syntax error"),
+        ("raise NotImplementedError", "return ids.count(0) / (len(ids) or 1)", "give the answer"),
     ],
 )
 def test_a_teachers_slip_is_named_before_anything_is_written(course, mine, old, new, cause):
@@ -139,6 +145,46 @@ def test_a_teachers_slip_is_named_before_anything_is_written(course, mine, old, 
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
     status, _, error = course("handout", "class", "--only", "10", "--own", mine)
     assert status == 1 and cause in error and not (mine.parent / "class").exists()
+
+
+def write_essay(folder, question):
+    folder.mkdir(exist_ok=True)
+    cells = [new_markdown_cell("# An essay"), new_markdown_cell(question, id="asked")]
+    nbformat.write(new_notebook(cells=cells), folder / "E1_essay.ipynb")
+
+
+def test_an_essay_keeps_its_marks_and_comments_when_the_question_is_reworded(course, tmp_path):
+    write_essay(own := tmp_path / "own", "### Question 1 (2.5 points)")
+    assert "whole number of points" in course("handout", "class", "--own", own)[2]
+    write_essay(own, "### Question 1 (5 marks)\n\nWyh?")
+    course("handout", "class", "--only", "E1", "--own", own)
+    files = {"blank.ipynb": (copy := tmp_path / "class" / "E1_essay.ipynb").read_bytes()}
+    with editing(copy) as cells:
+        cells.get("student").source = 'STUDENT = "学生甲"'
+        cells.get("answer-1").source = "Because:\n- it is."
+    hand_in(tmp_path / "in", files | {"a.ipynb": copy.read_bytes()})
+    mark(tmp_path / "in", "--own", own)
+    written = tmp_path / "grades_written.csv"
+    written.write_bytes(
+        written.read_bytes().replace(b"E1,1,5,,,", b'E1,1,5,4,"- Short.\n- True.",')
+    )
+    write_essay(own, "### Question 1 (5 points)\n\nWhy?")
+    for _ in range(2):
+        rows = mark(tmp_path / "in", "--own", own)
+        assert "4 of 5 points. - Short.\n- True." in rows["a.ipynb"]["feedback"]
+    assert (rows["a.ipynb"]["name"], rows["blank.ipynb"]["writing"]) == ("学生甲", "0 of 5")
+    assert b"Because:\n'- it is." in written.read_bytes()
+
+
+def test_a_handout_has_one_language_and_leaves_a_workspace_its_own(course, tmp_path):
+    course("handout", "class", "--only", "03")
+    before = snapshot(tmp_path)
+    assert "its own folder" in course("handout", "class", "--language", "zh")[2]
+    assert snapshot(tmp_path) == before
+    lab.set_language(work := tmp_path / "work", "zh")
+    lab.fill_workspace(work)
+    shutil.copytree(tmp_path / "class", work, dirs_exist_ok=True)
+    assert read_settings(work) == ("zh", "") and read_settings(tmp_path / "class") == ("en", "en")
 
 
 def test_a_colab_copy_installs_the_course_alone_and_has_its_link(course, tmp_path, monkeypatch):

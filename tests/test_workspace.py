@@ -147,6 +147,8 @@ def test_every_relative_link_resolves_inside_a_workspace(tmp_path, language):
             target = (path.parent / unquote(link.path)).resolve() if link.path else path
             headings = re.findall(r"<h\d>(.*?)</h\d>", pages.get(target, ""))
             anchors = ["", *(re.sub("<.*?>", "", text).replace(" ", "-") for text in headings)]
+            anchors = [*filter(str.isascii, anchors)]  # JupyterLab finds no others
+            anchors += re.findall(r'<a id="(.*?)"', pages.get(target, ""))
             inside = target.exists() and target.is_relative_to(tmp_path)
             if not inside or unquote(link.fragment) not in anchors:
                 broken.append((path.name, link.geturl()))

@@ -7,16 +7,23 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from course_lib.classroom.workspace.copies import fresh_copy
-from course_lib.classroom.workspace.folders import holds_originals, read_settings, write_settings
+from course_lib.classroom.workspace.folders import (
+    CHOSEN,
+    MANUAL,
+    holds_originals,
+    read_settings,
+    write_language,
+)
 from course_lib.classroom.workspace.manual import refresh_manual
 from course_lib.classroom.workspace.merging import counted
-from course_lib.classroom.workspace.record import as_bytes
+from course_lib.classroom.workspace.record import as_bytes, read_copy, recorded
 from course_lib.classroom.workspace.replacing import outdated, update
 from course_lib.errors import CourseError
-from course_lib.files import PathLike, lessons, notebooks, write_atomically
+from course_lib.files import LANGUAGES, PathLike, lessons, notebooks, write_atomically
 from course_lib.progress import note
 
 _CONFIG = Path(__file__).resolve().parent / "workspace" / "jupyter"
@@ -59,7 +66,9 @@ def set_language(folder: Path, language: str) -> None:
     _make_folder(folder)
     if (settings := read_settings(folder)).language == language:
         return
-    write_settings(folder, settings._replace(language=language))
+    write_language(folder / CHOSEN, language)
+    if settings.handout not in ("", language):
+        note("The menus and hints change their language. Your teacher's notebooks keep theirs.")
     for lesson in outdated(folder):
         copy = folder / lesson.name
         try:
@@ -79,7 +88,7 @@ def open_lab(
     if holds_originals(folder):
         note(f"{folder} holds the course's own lessons, not copies.")
     else:
-        if language:
+        if language := language or _language_of_loose_copy(folder):
             set_language(folder, language)
         copied = fill_workspace(folder)
         news = f" Copied {counted(len(copied), 'new notebook')} there." if copied else ""
@@ -94,6 +103,15 @@ def open_lab(
     if not holds_originals(folder):
         _offer_update(folder)  # Jupyter's log has pushed the first offer off the screen
     return status
+
+
+def _language_of_loose_copy(folder: Path) -> str | None:
+    """A student may have downloaded a notebook alone, into a folder that is new to us."""
+    for path in [] if (folder / MANUAL).exists() else sorted(folder.glob("*.ipynb")):
+        with suppress(CourseError, OSError):
+            if (language := recorded(read_copy(path), "language")) in LANGUAGES:
+                return str(language)
+    return None
 
 
 def _offer_update(folder: Path) -> None:

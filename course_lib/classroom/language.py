@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from course_lib.classroom.workspace.folders import SETTINGS, read_settings
+from course_lib.classroom.workspace.folders import CHOSEN, HANDOUT, read_settings
 from course_lib.files import LANGUAGES, bundled
 
 _chosen: ContextVar[str] = ContextVar("language", default="")
@@ -43,5 +43,6 @@ def catalogue(language: str) -> dict[str, str]:
 def _of_this_kernel() -> str:
     """That of the workspace around the notebook. On Colab there is none, so a variable says."""
     around = Path.cwd(), *Path.cwd().parents
-    workspace = next((folder for folder in around if os.path.lexists(folder / SETTINGS)), None)
+    marked = (f for f in around if os.path.lexists(f / CHOSEN) or os.path.lexists(f / HANDOUT))
+    workspace = next(marked, None)
     return read_settings(workspace).language if workspace else os.getenv("COURSE_LANGUAGE", "en")

@@ -23,7 +23,8 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from course_lib.classroom.marking.grading import Outputs, grade
+    from course_lib.classroom.marking.grading import grade
+    from course_lib.classroom.marking.outputs import Outputs
 
     if args.column and not args.gradebook:
         raise CourseError("--column applies only with --gradebook.")

@@ -26,5 +26,5 @@ def run(args: argparse.Namespace) -> None:
     options = {"language": args.language, "own": args.own, "repository": args.colab}
     news = hand_out(args.folder, args.only, **options, ref=args.ref)
     for name, new in news.items():
-        print(name if new else f"{name} is there already, and is kept.")
+        print(name if new else f"{name} is there already, and is kept. Delete it for a new copy.")
     note(f"Wrote {sum(news.values())} of {len(news)} notebooks in {args.folder}.")

@@ -72,14 +72,24 @@ class Gradebook:
                 f"and the sheet from the same assignment in {self.platform}, and rename no file."
             )
 
+    def resembles(self, other: Table) -> bool:
+        """Whether `other` has the same first columns, and one of the same students."""
+        ids = slice(self._names.stop + 1) if self.platform == "Canvas" else slice(1)
+        students = [self.table.rows[number][ids] for number in self.rows.values()]
+        shared = any(row[ids] in students for row in other.rows.values())
+        return shared and other.header[:2] == self.table.header[:2]
+
     def is_late(self, owner: Owner) -> bool:
         status, row = self.table.column("Status"), self.rows.get(owner.id)
         if self.platform != "Moodle" or status is None or row is None:
             return False
         return bool(_LATE.search(self.table.rows[row][status]))
 
-    def fill(self, totals: list[Total]) -> dict[str, list[str]]:
-        """Returns the students whom the teacher should look at, under a heading for each reason."""
+    def fill(self, totals: list[Total], whole: bool) -> dict[str, list[str]]:
+        """Returns the students whom the teacher should look at, under a heading for each reason.
+
+        With `whole`, a total that lacks an exercise of the teacher's is not entered.
+        """
         by_id = {
             t.files[0].owner.id: t for t in totals if t.files[0].owner.platform == self.platform
         }
@@ -88,8 +98,10 @@ class Gradebook:
             row, total = self.table.rows[number], by_id.get(student)
             before, reason = row[self.column], None
             if total is None or not total.best:
-                reason = "Nothing could be marked" if total else "No submission"
+                reason = "No notebook that counts" if total else "No submission"
                 reason += ", so left as it was"
+            elif whole and any(file.unknown for file in total.best.values()):
+                reason = "Needs --own, so left as it was"
             elif before.upper() == "EX":
                 reason = "Excused, so left as it was"
             else:

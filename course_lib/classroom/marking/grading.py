@@ -8,42 +8,28 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from os import cpu_count
 from pathlib import Path
-from typing import NamedTuple
 
 from course_lib.classroom.language import say, speaking
 from course_lib.classroom.marking.export import File, opened
 from course_lib.classroom.marking.feedback import feedback, upload_zip
 from course_lib.classroom.marking.gradebook import Gradebook
+from course_lib.classroom.marking.outputs import Outputs
 from course_lib.classroom.marking.runner import Runner
 from course_lib.classroom.marking.scheme import Scheme, schemes
-from course_lib.classroom.marking.sheet import Row, Writing, earlier_seed, sheet
+from course_lib.classroom.marking.sheet import Row, Writing, earlier_rows, sheet
 from course_lib.classroom.marking.submission import Submission, read_submission
-from course_lib.classroom.marking.tables import Table, encoded
+from course_lib.classroom.marking.tables import encoded
 from course_lib.classroom.marking.totals import handed_in, summary, totals, totals_sheet
 from course_lib.classroom.marking.worker import Mark, Task, private_checks
 from course_lib.classroom.marking.writing import merge_writing, read_writing
 from course_lib.classroom.workspace.material import choose
 from course_lib.errors import CourseError
-from course_lib.files import require_replaceable, write_atomically
+from course_lib.files import write_atomically
 from course_lib.progress import progress_bar
 
 _ANSWERS = re.compile(r"""classroom\.checks|import.*\bchecks\b|["'/\\]solutions["'/\\]""")
 _ADVISED = "from course_lib.classroom.checks import failing_arguments"  # by `check` itself
 Known = Callable[[str], dict[str, Scheme]]  # the schemes in a language
-
-
-class Outputs(NamedTuple):
-    sheet: Path
-    totals: Path
-    writing: Path
-    summary: Path
-    upload: Path
-    feedback: Path  # a folder
-
-    @classmethod
-    def beside(cls, out: Path) -> "Outputs":
-        endings = ["totals.csv", "written.csv", "summary.txt", "feedback.zip", "feedback"]
-        return cls(out, *(out.with_name(f"{out.stem}_{ending}") for ending in endings))
 
 
 def grade(
@@ -63,10 +49,11 @@ def grade(
     known, paths = cache(partial(schemes, own)), Outputs.beside(out)
     private = _private(known("en"), checks)
     only = list(choose(known("en"), only))
-    earlier = earlier_seed(out)
-    seed = seed or earlier or 1 + secrets.randbelow(999_999)
+    earlier = earlier_rows(out)
+    seeds = (int(row["seed"]) for row in earlier if row.get("seed", "").isdecimal())
+    seed = seed or next(seeds, 1 + secrets.randbelow(999_999))
     book = Gradebook(gradebook[0], column) if gradebook else None
-    _require_free(paths, export, gradebook)
+    paths.require_free(export, gradebook, book)
     read_writing(paths.writing)  # a slip in it is reported now, and not after the marking
     with opened(export, skip=[*paths, *gradebook, *filter(None, [checks, own])]) as files:
         if book:
@@ -76,9 +63,11 @@ def grade(
         read = [_read(file, known) for file in files]
     for number in {row.lesson for row, _ in read} - {""}:
         known("en")[number].require_checks(private)
-    paths.feedback.mkdir(parents=True, exist_ok=True)
+    paths.feedback.mkdir(parents=True, exist_ok=True)  # fails now, and not after the marking
     rows = _mark_all(read, known, Runner(checks, seconds, seed), jobs)
 
+    paths.keep_earlier(earlier, rows, gradebook[1:])
+    paths.feedback.mkdir(exist_ok=True)
     if writing := merge_writing(rows, read_writing(paths.writing)):
         write_atomically(paths.writing, writing)
     for row in rows:
@@ -95,8 +84,9 @@ def grade(
         "Late": [total.name for total in students if total.late],
     }
     lists["Not counted (see --only)"] = sorted({row.lesson for row in rows} - {"", *counted})
+    lists["Not marked (see --own)"] = sorted({name for row in rows for name in row.unknown})
     if book:
-        lists |= book.fill(students)
+        lists |= book.fill(students, whole=own is None)
         write_atomically(gradebook[1], book.table.as_bytes())
     lines = summary(rows) + [f"{why}: {'; '.join(who)}" for why, who in lists.items() if who]
     printable = ("".join(filter(str.isprintable, line)) for line in lines)
@@ -111,23 +101,6 @@ def _private(known: dict[str, Scheme], checks: Path | None) -> set[str]:
     if unknown := set(private) - labels:
         raise CourseError(f"{checks} checks {unknown.pop()!r}, which is no exercise.")
     return set(private)
-
-
-def _require_free(paths: Outputs, export: Path, gradebook: Sequence[Path]) -> None:
-    """No input, and no file of another kind, is ever replaced."""
-    targets = [*paths[:-1], *gradebook[1:]]
-    named = [path.resolve() for path in [export, *gradebook[:1], *targets]]
-    if len(set(named)) < len(named):
-        raise CourseError("The submissions, --out and the two gradebooks need different names.")
-    if paths.totals.exists() and Table(paths.totals).header[0] != "student_id":
-        raise CourseError(f"{paths.totals} exists, and is not our totals; choose another --out.")
-    if gradebook and gradebook[1].exists():
-        before, after = (Table(path).header[:2] for path in gradebook)
-        if before != after:
-            raise CourseError(f"{gradebook[1]} exists, and is not a gradebook; name a new file.")
-    for path in targets:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        require_replaceable(path)
 
 
 def _read(file: File, known: Known) -> tuple[Row, Submission | None]:
@@ -160,8 +133,9 @@ def _mark(row: Row, submission: Submission | None, known: Known, runner: Runner)
     if submission is None:
         return row
     scheme = known(row.language)[row.lesson]
+    own_checks = {name: task.own_check for name, task in scheme.own.items()}
     tasks = {
-        name: Task(f"{row.lesson}.{name}", statements, scheme.own_checks.get(name, ()))
+        name: Task(f"{row.lesson}.{name}", statements, own_checks.get(name, ()))
         for name, (statements, _) in submission.answers.items()
         if statements
     }
@@ -184,6 +158,7 @@ def _mark(row: Row, submission: Submission | None, known: Known, runner: Runner)
     absent += [f"question {number}" for number in scheme.questions if number not in row.writing]
     if absent:
         row.doubts.append(f"Not in this student's handout, so not counted: {', '.join(absent)}.")
-    if submission.unknown:
-        row.doubts.append(f"Not marked without your --own folder: {', '.join(submission.unknown)}.")
+    if unknown := submission.unknown:
+        row.unknown = [f"{row.lesson}.{name}" for name in unknown]
+        row.doubts.append(f"Not marked, since no --own folder has them: {', '.join(unknown)}.")
     return row

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from course_lib.classroom.checks import Check, course_check
 from course_lib.classroom.marking.parsing import parse_cell
-from course_lib.classroom.marking.slicing import needed_by
-from course_lib.classroom.marking.worker import OWN_CHECK, own_check
+from course_lib.classroom.marking.slicing import bound, needed_by
+from course_lib.classroom.marking.worker import OWN_CHECK, Task, mark, own_check
 from course_lib.classroom.workspace.material import QUESTION, Material, check_calls, materials
 from course_lib.errors import CourseError
 
@@ -24,7 +24,7 @@ class Question(NamedTuple):
 class Scheme:
     number: str
     stubs: dict[str, str]  # each exercise's code as handed out, in order
-    own_checks: dict[str, list[str]]  # for a teacher's exercise, the statements that make its check
+    own: dict[str, Task]  # each of a teacher's exercises, with its stub as the answer
     questions: dict[str, Question]  # by number
     landmarks: frozenset[str]  # the ids and headings of its cells, at which a written answer ends
 
@@ -43,13 +43,13 @@ class Scheme:
                 questions[asked[1]] = Question(int(asked[2]), frozenset(text.split("\n")))
         firsts = (cell.source.partition("\n")[0] for cell in cells.values())
         landmarks = frozenset([*cells, *(line for line in firsts if line.startswith("#"))])
-        return cls(found.number, stubs, _own_checks(found), questions, landmarks)
+        return cls(found.number, stubs, _own_tasks(found), questions, landmarks)
 
     def check(self, name: str) -> Check | None:
         """None for an exercise that only a teacher's private check can judge."""
         label = f"{self.number}.{name}"
-        if name in self.own_checks:
-            return own_check(label, tuple(self.own_checks[name]))
+        if name in self.own:
+            return own_check(label, tuple(self.own[name].own_check))
         try:
             return course_check(label)
         except CourseError:
@@ -63,11 +63,15 @@ class Scheme:
         return sum(map(self.points, self.stubs)) + sum(q.points for q in self.questions.values())
 
     def is_own(self, name: str) -> bool:
-        return name in self.own_checks or self.check(name) is None
+        return name in self.own or self.check(name) is None
 
     def try_own_checks(self) -> None:
-        for name in self.own_checks:
-            self.check(name)
+        for task in self.own.values():
+            if mark(task).status == "correct":
+                raise CourseError(
+                    f"The stub of {task.exercise} passes its check, so it would give the answer "
+                    "away. Move the answer to a cell with the tag `solution`."
+                )
 
     def require_checks(self, private: Collection[str]) -> None:
         for name in self.stubs:
@@ -88,10 +92,10 @@ def stubs() -> dict[str, dict[str, str]]:
     return {number: scheme.stubs for number, scheme in schemes().items()}
 
 
-def _own_checks(found: Material) -> dict[str, list[str]]:
+def _own_tasks(found: Material) -> dict[str, Task]:
     """From the teacher's notebook. The cell in a student's copy is never used."""
     code = [cell for cell in found.notebook.cells if cell.cell_type == "code"]
-    checks = {}
+    tasks = {}
     for label, call in check_calls(code).items():
         if given := [*call.args[2:], *(keyword.value for keyword in call.keywords)]:
             checked = next(n for n, cell in enumerate(code) if label in check_calls([cell]))
@@ -99,6 +103,8 @@ def _own_checks(found: Material) -> dict[str, list[str]]:
             bodies = (parse_cell(cell.source) for cell in quick)
             body = [s for body in bodies if not isinstance(body, str) for s in body]
             body += ast.parse(f"{OWN_CHECK} = {ast.unparse(given[0])}").body
-            needed = needed_by(body[-1:], body, len(body))
-            checks[label.partition(".")[2]] = [*map(ast.unparse, needed)]
-    return checks
+            name = label.partition(".")[2]
+            stub = [statement for statement in body if name in bound(statement)]
+            needed = (needed_by(own, body, len(body)) for own in (stub, body[-1:]))
+            tasks[name] = Task(label, *([*map(ast.unparse, part)] for part in needed))
+    return tasks

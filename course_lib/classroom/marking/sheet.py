@@ -40,6 +40,7 @@ class Row:
     writing: dict[str, Writing] = field(default_factory=dict)  # by the question's number
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # for the teacher alone
+    unknown: list[str] = field(default_factory=list)  # a teacher's exercises that have no check
 
     @property
     def score(self) -> float:
@@ -64,19 +65,17 @@ class Row:
         return f"{words}-{hashlib.sha256(os.fsencode(self.file)).hexdigest()[:8]}.txt"
 
 
-def earlier_seed(out: Path) -> int | None:
-    """That of the sheet at `out`. Any other file there is refused."""
+def earlier_rows(out: Path) -> list[dict[str, str]]:
+    """Those of the sheet at `out`, if there is one. Any other file there is refused."""
     if not out.exists():
-        return None
-    try:
-        table = Table(out)
-    except (CourseError, OSError):
-        table = None
-    if not table or table.header[: len(_FIRST)] != _FIRST:
+        return []
+    start = b""
+    if out.is_file():
+        with out.open("rb") as file:
+            start = file.read(9)
+    if b"file" not in start or (table := Table(out)).header[: len(_FIRST)] != _FIRST:
         raise CourseError(f"{out} exists, and is not a sheet of marks; choose another --out.")
-    column = table.column("seed")
-    seeds = (row[column] for row in table.rows.values() if column is not None)
-    return next((int(seed) for seed in seeds if seed.isdecimal()), None)
+    return [dict(zip(table.header, row, strict=False)) for row in table.rows.values()]
 
 
 def sheet(rows: list[Row], seed: int) -> bytes:

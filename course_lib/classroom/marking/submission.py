@@ -11,13 +11,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from nbformat import NotebookNode
+
 from course_lib.classroom.language import say, speaking
 from course_lib.classroom.marking.parsing import defines, parse_cell
 from course_lib.classroom.marking.scheme import Scheme, schemes
 from course_lib.classroom.marking.slicing import bound, needed_by
 from course_lib.classroom.workspace.material import QUESTION
+from course_lib.classroom.workspace.merging import LABEL
+from course_lib.classroom.workspace.record import fingerprint
 from course_lib.data import read_lines
 from course_lib.errors import CourseError
+from course_lib.files import LANGUAGES
 
 LARGEST = 100_000_000  # bytes
 _CHINESE_TITLE = r"# \w+\. .*[\u4e00-\u9fff]"
@@ -59,7 +64,7 @@ def read_submission(
     # Some editors drop the record, and then the title tells.
     language = "zh" if "'language': 'zh'" in record or re.match(_CHINESE_TITLE, title) else "en"
     candidates = known(language)
-    scheme = candidates[lesson or _lesson(cells, title, candidates)]
+    scheme = candidates[lesson or _lesson(cells, title, record, candidates)]
     given = re.findall(r"'([\w-]+) \w{8}'", record) + [cell.id for cell in cells]
     with speaking(language):
         code = [(cell, parse_cell(cell.source)) for cell in cells if cell.is_code]
@@ -71,8 +76,10 @@ def read_submission(
             or not scheme.is_own(name)
         }
     starts = {number: _question_at(cells, number) for number in scheme.questions}
+    # A copy that has changed its language may hold the course's words in both.
+    editions = [known(other)[scheme.number] for other in LANGUAGES if starts]
     writing = {
-        number: _writing(cells[start:], scheme, number)
+        number: _writing(cells[start:], editions, number, record)
         for number, start in starts.items()
         if start < len(cells) or f"question-{number}" in given or not record
     }
@@ -108,11 +115,12 @@ def _defines(cell: Cell, name: str) -> bool:
     return cell.id == f"exercise-{name}" or (cell.is_code and defines(indented, name))
 
 
-def _lesson(cells: list[Cell], title: str, candidates: dict[str, Scheme]) -> str:
+def _lesson(cells: list[Cell], title: str, record: str, candidates: dict[str, Scheme]) -> str:
     """File names say nothing: platforms and students change them."""
     signs = {
         number: title.startswith(f"# {number}.")
         + sum(any(_defines(cell, name) for cell in cells) for name in scheme.stubs)
+        + (f"'own': '{number}'" in record)
         + any(f'check("{number}.' in cell.source for cell in cells)
         for number, scheme in candidates.items()
     }
@@ -134,15 +142,19 @@ def _question_at(cells: list[Cell], number: str) -> int:
     return next((n for n, cell in enumerate(cells) if starts(cell)), len(cells))
 
 
-def _writing(cells: list[Cell], scheme: Scheme, number: str) -> str:
+def _writing(cells: list[Cell], editions: list[Scheme], number: str, record: str) -> str:
     """What the student has written from the question to the next cell that was handed out."""
-    ends, lines = scheme.landmarks - {f"answer-{number}"}, []
+    ends = {end for scheme in editions for end in scheme.landmarks} - {f"answer-{number}"}
+    asked = {line for scheme in editions for line in scheme.questions[number].own_lines}
+    lines = []
     for position, cell in enumerate(cells):
         if position and (cell.id in ends or cell.source.partition("\n")[0] in ends):
             break
-        lines += cell.source.split("\n")
-    asked = scheme.questions[number].own_lines
-    return "\n".join(line for line in lines if line.strip() and line not in asked)
+        as_given = fingerprint(NotebookNode(cell_type="markdown", source=cell.source))
+        if f"'{cell.id} {as_given}'" not in record:  # the question may have been reworded since
+            lines += cell.source.split("\n")
+    theirs = (line for line in lines if line not in asked and not line.startswith(f"**{LABEL}"))
+    return "\n".join(filter(str.strip, theirs))
 
 
 def _name(code: list[tuple[Cell, Any]]) -> str:

@@ -10,6 +10,9 @@ from pathlib import Path
 from course_lib.errors import CourseError
 
 _LARGEST = 50_000_000  # bytes
+# A spreadsheet runs a cell that begins with one of four signs, unless a quote comes first. Where
+# the list separator is a semicolon, Excel also begins a cell after each of those, and on each line.
+_FORMULA = r"""(^|[;\n]){}(?=[\s"]*[-=+@＝＋－＠])"""
 
 
 class Table:
@@ -18,8 +21,10 @@ class Table:
     def __init__(self, path: Path) -> None:
         if path.stat().st_size > _LARGEST:
             raise CourseError(f"{path} is over the limit of 50 MB.")
+        if (content := path.read_bytes()).startswith(b"PK\x03\x04"):
+            raise CourseError(f"{path} is a zip or an Excel workbook, where a CSV file belongs.")
         try:
-            text = path.read_bytes().decode()
+            text = content.decode()
         except UnicodeDecodeError:
             raise CourseError(f"{path} is not UTF-8 text; save it as CSV UTF-8.") from None
         self._start = "\ufeff" * text.startswith("\ufeff")
@@ -63,9 +68,10 @@ def read_number(text: str) -> float | None:
     return float(text.replace(",", ".")) if re.fullmatch(r"\d*[.,]?\d+", text) else None
 
 
-def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
+def as_csv(rows: Iterable[Iterable[object]], keep: str = "") -> bytes:
+    """Control characters become spaces, apart from those in `keep`."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_as_text, row) for row in rows)
+    csv.writer(text).writerows((_as_text(value, keep) for value in row) for row in rows)
     return encoded(text.getvalue())
 
 
@@ -77,11 +83,12 @@ def _unquoted(raw: str) -> str:
     return (raw[1:-1].replace('""', '"') if raw.startswith('"') else raw).strip()
 
 
-def _as_text(value: object) -> str:
-    """A spreadsheet runs a cell that begins with one of four signs, unless a quote comes first.
+def as_typed(cell: str) -> str:
+    """Without the quotes that `as_csv` puts before what looks like a formula."""
+    return re.sub(_FORMULA.format("'"), r"\1", cell.replace("\r\n", "\n"))
 
-    Where the list separator is a semicolon, Excel also begins a cell after each of those.
-    """
+
+def _as_text(value: object, keep: str) -> str:
     cell = f"{value:g}" if isinstance(value, float) else str(value)
-    cell = "".join(" " if unicodedata.category(char) == "Cc" else char for char in cell)
-    return re.sub(r"""(^|;)(?=[\s"]*[-=+@＝＋－＠])""", r"\1'", cell)
+    cell = "".join(" " if unicodedata.category(c) == "Cc" and c not in keep else c for c in cell)
+    return re.sub(_FORMULA.format(""), r"\1'", cell)

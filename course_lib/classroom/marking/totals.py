@@ -89,4 +89,5 @@ def summary(rows: list[Row]) -> list[str]:
         for name in sorted(reasons, key=lambda name: -reasons[name].total())[:_WORST]:
             lines.append(f"  {name}: {reasons[name].total()} did not pass.")
             lines += [f"    {count}: {reason}" for reason, count in reasons[name].most_common(2)]
-    return lines
+    unread = Counter(" ".join(row.notes) for row in rows if not row.lesson)
+    return lines + [f"{count} of the files: {reason}" for reason, count in unread.most_common(3)]

@@ -1,5 +1,7 @@
 """The process in which one submission's answers are run and judged. `runner.py` watches it."""
 
+import builtins
+import dis
 import json
 import linecache
 import os
@@ -11,6 +13,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from types import CodeType
 from typing import Any, NamedTuple
 from unittest.mock import MagicMock
 
@@ -55,13 +58,27 @@ def own_check(exercise: str, statements: tuple[str, ...]) -> Check:
     if failures or not isinstance(check := scope.get(OWN_CHECK), Exercise | Part):
         reason = failures[0] if failures else "it is neither a Part nor an Exercise"
         raise CourseError(f"The check of {exercise} cannot be made: {reason.rstrip('.')}.")
+    code = compile("\n".join(statements), exercise, "exec")
+    used, made = (_global_names(code, operation) for operation in ("LOAD_GLOBAL", "STORE_GLOBAL"))
+    if absent := used - made - {*scope, *dir(builtins)}:
+        raise CourseError(
+            f"The check of {exercise} uses `{min(absent)}`, which a student's copy does not define "
+            "above it. A cell with the tag `solution` or `slow` does not count."
+        )
     return check
+
+
+def _global_names(code: CodeType, operation: str) -> set[str]:
+    names = {step.argval for step in dis.get_instructions(code) if step.opname == operation}
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return names.union(*(_global_names(function, operation) for function in inner))
 
 
 def mark(task: Task, checks: str | None = None, seed: int = 0) -> Mark:
     private = private_checks(Path(checks)).get(task.exercise) if checks else None
     random.seed(seed)  # Keras draws initial parameters from this, and marking again must agree
-    scope, failures = _run(task.statements, f"{REWRITTEN} of {task.exercise}>")
+    statements = ["import numpy as np", *task.statements]
+    scope, failures = _run(statements, f"{REWRITTEN} of {task.exercise}>")
     if (name := task.exercise.partition(".")[2]) not in scope:
         return Mark("not yet", " ".join([say("It was never defined."), *failures[-1:]]))
     report, earned = _examine(task, scope[name], seed)
@@ -96,8 +113,7 @@ def _run(statements: Sequence[str], label: str) -> tuple[dict[str, Any], list[st
     """As in a notebook, what was defined before an error still stands."""
     scope: dict[str, Any] = {"__name__": "__main__", "get_ipython": MagicMock(), "display": _show}
     scope["exit"] = scope["quit"] = lambda *_: None  # in JupyterLab they do not end the cell
-    failures, statements = [], ["import numpy as np", *statements]
-    text = "\n".join(statements) + "\n"
+    failures, text = [], "\n".join(statements) + "\n"
     linecache.cache[label] = len(text), None, text.splitlines(keepends=True), label  # for hints
     for number, statement in enumerate(statements):
         above = sum(earlier.count("\n") + 1 for earlier in statements[:number])

@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 
 from course_lib.classroom.marking.sheet import Row, Writing
-from course_lib.classroom.marking.tables import Table, as_csv, read_number
+from course_lib.classroom.marking.tables import Table, as_csv, as_typed, read_number
 from course_lib.errors import CourseError
 
 _COLUMNS = ["lesson", "question", "out_of", "points", "comment", "answer", "name", "file", "key"]
@@ -22,7 +22,7 @@ def read_writing(path: Path) -> list[dict[str, str]]:
     if any(any(row[len(table.header) :]) for row in table.rows.values()):
         raise CourseError(f"{path} has a column with no title in its first row; give it one.")
     titles = [title or f"column {n + 1}" for n, title in enumerate(table.header)]
-    rows = {n: dict(zip(titles, row, strict=False)) for n, row in table.rows.items()}
+    rows = {n: dict(zip(titles, map(as_typed, row), strict=False)) for n, row in table.rows.items()}
     given: dict[str, str] = {}
     for number, row in rows.items():
         if not row["points"]:
@@ -48,10 +48,9 @@ def merge_writing(rows: list[Row], earlier: list[dict[str, str]]) -> bytes | Non
     answers = [(row, *item) for row in rows for item in row.writing.items() if item[1].text]
     for row, number, answer in sorted(answers, key=lambda a: (a[0].lesson, int(a[1]))):
         typed = by_key.get(key := _key(row, number, answer), {})
-        answer.points, answer.comment = (
-            read_number(typed.get("points", "")),
-            typed.get("comment", ""),
-        )
+        points = read_number(typed.get("points", ""))
+        answer.points = points and min(points, answer.out_of)  # it may be worth less than it was
+        answer.comment = typed.get("comment", "")
         ours = {"lesson": row.lesson, "question": number, "out_of": str(answer.out_of)}
         ours |= {"answer": answer.text[:_LONGEST], "name": row.name, "file": row.file, "key": key}
         lines[key] = typed | ours | {"points": typed.get("points", "").replace(",", ".")}
@@ -62,7 +61,8 @@ def merge_writing(rows: list[Row], earlier: list[dict[str, str]]) -> bytes | Non
     if not lines and not earlier:
         return None
     titles = _COLUMNS + added
-    return as_csv([titles, *([line.get(title, "") for title in titles] for line in lines.values())])
+    cells = ([line.get(title, "") for title in titles] for line in lines.values())
+    return as_csv([titles, *cells], keep="\n")
 
 
 def _key(row: Row, number: str, answer: Writing) -> str:

@@ -44,7 +44,7 @@ def handout_copy(found: Material, folder: Path, coming: Collection[str] = ()) ->
 def as_handout(notebook: NotebookNode, found: Material) -> NotebookNode:
     notebook.metadata.pop("widgets", None)  # their state may show a teacher's results
     language = found.language != "en" and found.language
-    add_record(notebook, handout=True, own=found.own, language=language)
+    add_record(notebook, handout=True, own=found.own and found.number, language=language)
     return notebook
 
 

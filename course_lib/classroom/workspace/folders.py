@@ -6,33 +6,40 @@ from pathlib import Path
 from typing import NamedTuple
 
 from course_lib.errors import CourseError
-from course_lib.files import bundled, notebooks, write_atomically
+from course_lib.files import LANGUAGES, bundled, notebooks, write_atomically
 
 DEFAULT = "workspace"
 MANUAL = "manual"
 OLD_COPIES = "old_copies"
 MARKER = f"{MANUAL}/.copied.json"
-SETTINGS = f"{MANUAL}/.settings.json"
+# Each of these names a language. They are two, since a handout may be unzipped into a workspace.
+CHOSEN = f"{MANUAL}/.language.json"  # by the student
+HANDOUT = f"{MANUAL}/.handout.json"  # by the teacher
 
 
 class Settings(NamedTuple):
-    """What a folder remembers."""
+    """What a folder remembers. A handout gains no solutions, and no notebooks but the teacher's."""
 
-    language: str = "en"
-    handout: bool = False  # then it gains no solutions, and no notebooks but the teacher's
+    language: str
+    handout: str  # the language of the teacher's copies; empty for a student's own workspace
 
 
 def read_settings(folder: Path) -> Settings:
+    handout = "" if (folder / MANUAL / "solutions").is_dir() else _language_in(folder / HANDOUT)
+    return Settings(_language_in(folder / CHOSEN) or handout or "en", handout)
+
+
+def write_language(path: Path, language: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, json.dumps(language).encode())
+
+
+def _language_in(path: Path) -> str:
     try:
-        return Settings(**json.loads((folder / SETTINGS).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return Settings()
-
-
-def write_settings(folder: Path, settings: Settings) -> None:
-    if settings != read_settings(folder):
-        (folder / MANUAL).mkdir(parents=True, exist_ok=True)
-        write_atomically(folder / SETTINGS, json.dumps(settings._asdict()).encode())
+        language = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return ""
+    return language if language in LANGUAGES else ""
 
 
 def find_workspace(chosen: Path | None = None) -> Path:
@@ -68,7 +75,7 @@ def find_workspace(chosen: Path | None = None) -> Path:
 
 def is_workspace(folder: Path) -> bool:
     """Those made by release 5ea5206 have no marker, only lessons."""
-    signs = [MARKER, SETTINGS, *(lesson.name for lesson in notebooks())]
+    signs = [MARKER, HANDOUT, *(lesson.name for lesson in notebooks())]
     return any(os.path.lexists(folder / sign) for sign in signs) and not holds_originals(folder)
 
 

@@ -8,19 +8,19 @@ from course_lib.classroom.marking.scheme import Scheme
 from course_lib.classroom.workspace import colab
 from course_lib.classroom.workspace.copies import handout_copy, prose, without_solutions
 from course_lib.classroom.workspace.folders import (
+    HANDOUT,
     MANUAL,
-    Settings,
     holds_originals,
     is_workspace,
     read_settings,
-    write_settings,
+    write_language,
 )
-from course_lib.classroom.workspace.links import places, relink, targets
+from course_lib.classroom.workspace.links import manual_page, places, targets
 from course_lib.classroom.workspace.manual import write_manual
 from course_lib.classroom.workspace.material import Material, choose, materials
 from course_lib.classroom.workspace.record import as_bytes
 from course_lib.errors import CourseError
-from course_lib.files import bundled, write_atomically
+from course_lib.files import write_atomically
 
 
 def hand_out(
@@ -37,7 +37,10 @@ def hand_out(
     With a `repository`, the copies are for Colab, and install the course from it.
     """
     _require_handout(folder, own)
-    language = language or read_settings(folder).language
+    before = read_settings(folder).handout
+    language = language or before or "en"
+    if before not in ("", language) and any(folder.glob("*.ipynb")):
+        raise CourseError(f"{folder} is in another language; give each language its own folder.")
     everything = materials(own, language)
     chosen = list((choose(everything, only) if only else everything).values())
     for found in chosen:
@@ -49,7 +52,7 @@ def hand_out(
         pages = _linked_pages(present)
         coming = {*pages, *(found.name for found in chosen)}
         copies = [handout_copy(found, folder, coming) for found in chosen]
-    write_settings(folder, Settings(language, handout=True))
+    write_language(folder / HANDOUT, language)
     if pages:
         write_manual(folder, pages)
     news = {found.name: not os.path.lexists(folder / found.name) for found in chosen}
@@ -77,7 +80,7 @@ def _linked_pages(notebooks: list[Material]) -> dict[str, bytes]:
             linked.update(target for target, _ in targets(cell.source, found.page))
     moved = {page: place for page, place in places().items() if page in linked}
     return {
-        place: relink(bundled(page).read_text("utf-8"), page, moved).encode()
+        place: manual_page(page, moved)
         for page, place in moved.items()
         if place.startswith(MANUAL) and place.endswith(".md")
     }

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -62,14 +63,35 @@ def relink(markdown: str, page: str, moved: dict[str, str]) -> str:
         if (place := moved.get(target, folders.get(target))) is None:
             return "" if bundled(target).exists() else None
         if anchor and target.endswith(".md"):
-            anchor = quote(anchors(bundled(target)).get(anchor, anchor), safe="',:?")
+            anchor = _plain(anchors(bundled(target)).get(anchor, anchor))
         return address(moved[page], place, anchor)
 
     return rewrite_links(markdown, page, new)
 
 
+def manual_page(page: str, moved: dict[str, str]) -> bytes:
+    """The repository's `page`, relinked. A heading that JupyterLab cannot find gets an anchor."""
+
+    def marked(found: re.Match[str]) -> str:
+        if found[1] is None or found[1].isascii():
+            return found[0]
+        return f'<a id="{_plain(_heading_name(found[1]))}"></a>\n\n{found[0]}'
+
+    text = relink(bundled(page).read_text("utf-8"), page, moved)
+    return re.sub(r"(?m)^```(?s:.*?)^```|^##+ (.+)", marked, text).encode()
+
+
+def _plain(name: str) -> str:
+    """JupyterLab does not scroll to an anchor that has Chinese in it."""
+    return quote(name, safe="',:?") if name.isascii() else f"at-{zlib.crc32(name.encode()):x}"
+
+
+def _heading_name(heading: str) -> str:
+    return heading.replace("`", "").strip().replace(" ", "-")
+
+
 def anchors(page: Path) -> dict[str, str]:
     """GitHub's name for each heading, and JupyterLab's, which keeps capitals and punctuation."""
-    text = re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8")).replace("`", "")
-    names = [heading.strip().replace(" ", "-") for heading in re.findall(r"(?m)^#+ (.+)", text)]
+    text = re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+    names = map(_heading_name, re.findall(r"(?m)^#+ (.+)", text))
     return {re.sub(r"[^\w-]", "", name.lower()): name for name in names}

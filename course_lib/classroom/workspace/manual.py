@@ -9,7 +9,7 @@ import os
 from pathlib import Path
 
 from course_lib.classroom.workspace.folders import MANUAL, MARKER, read_settings
-from course_lib.classroom.workspace.links import places, relink
+from course_lib.classroom.workspace.links import manual_page, places
 from course_lib.files import bundled, write_atomically
 from course_lib.progress import note
 
@@ -50,7 +50,7 @@ def _pages() -> dict[str, bytes]:
     pages, moved = {}, places()
     for page, place in moved.items():
         if place.endswith(".md"):
-            pages[place] = relink(bundled(page).read_text("utf-8"), page, moved).encode()
+            pages[place] = manual_page(page, moved)
         elif place.startswith(f"{MANUAL}/"):
             pages[place] = bundled(page).read_bytes()
     return pages

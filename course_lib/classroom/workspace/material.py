@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from course_lib.classroom.language import say, speaking
 from course_lib.classroom.marking.parsing import defines, parse_cell
@@ -17,7 +17,9 @@ from course_lib.classroom.workspace.record import fingerprint, read_copy
 from course_lib.errors import CourseError
 from course_lib.files import in_repository, notebooks, number_of
 
-QUESTION = re.compile(r"\s*#+ *(?:Question|问题) *(\d+)\b.*[(（](\d+) *(?:points?|分)[)）]")
+_HEADING = r"\s*#+ *(?:Question|问题) *(\d+)\b"
+QUESTION = re.compile(rf"{_HEADING}.*[(（](\d+) *(?:points?|marks?|分)[)）]", re.IGNORECASE)
+_STUDENT = 'STUDENT = ""  # your name, if you will hand this notebook in'
 Item = TypeVar("Item")
 
 
@@ -57,11 +59,15 @@ def materials(own: Path | None = None, language: str = "en") -> dict[str, Materi
             raise CourseError(f"{path} cannot be read. {error}") from None
         if not re.fullmatch(r"[A-Za-z0-9]+", number := number_of(path)):
             raise CourseError(f"Begin the name of {path} with a short label, as in T1_topic.ipynb.")
-        page = f"notebooks/{path.name}"
+        _require_readable(notebook, path)
+        page, number = f"notebooks/{path.name}", _number(found, number) or number
         if base := found.get(number):
             if base.own:
                 raise CourseError(f"Two notebooks in {own} begin with {number}; keep one.")
             page, notebook = base.page, _joined(base.notebook, notebook)
+        elif not any(cell.source.startswith("STUDENT") for cell in notebook.cells):
+            below_title = sum(cell.cell_type == "markdown" for cell in notebook.cells[:1])
+            notebook.cells.insert(below_title, new_code_cell(_STUDENT, id="student"))
         found[number] = _tidy(Material(page, notebook, language, own=True))
     return found
 
@@ -70,8 +76,7 @@ def choose(items: dict[str, Item], names: Iterable[str]) -> dict[str, Item]:
     """Those with these numbers, such as 02, 2, a1, or a file's name."""
     chosen, files = {}, {path.stem: number_of(path) for path in notebooks()}
     for name in names:
-        wanted = files.get(Path(name).name.removesuffix(".ipynb"), name).lower()
-        number = next((n for n in items if wanted in (n.lower(), n.removeprefix("0"))), None)
+        number = _number(items, files.get(Path(name).name.removesuffix(".ipynb"), name))
         if number is None:
             raise CourseError(f"There is no lesson {name!r}. Choose from {', '.join(items)}.")
         chosen[number] = items[number]
@@ -91,6 +96,24 @@ def check_calls(cells: Iterable[NotebookNode]) -> dict[str, ast.Call]:
         and call.args
         and isinstance(call.args[0], ast.Constant)
     }
+
+
+def _number(numbers: Iterable[str], typed: str) -> str | None:
+    return next((n for n in numbers if typed.lower() in (n.lower(), n.removeprefix("0"))), None)
+
+
+def _require_readable(notebook: NotebookNode, path: Path) -> None:
+    """A check or a question that is not recognised would lose its points without a word."""
+    for cell in notebook.cells:
+        checks = cell.cell_type == "code" and "check(" in cell.source
+        if checks and isinstance(problem := parse_cell(cell.source), str):
+            raise CourseError(f"In {path}, a cell with a check {problem}.")
+        heading = cell.cell_type == "markdown" and re.search(f"(?mi)^{_HEADING}", cell.source)
+        if heading and not QUESTION.match(cell.source):
+            raise CourseError(
+                f"In {path}, begin a cell with `### Question {heading[1]} (5 points)`, with a "
+                "whole number of points. If it is not to be marked, give it another heading."
+            )
 
 
 def _joined(lesson: NotebookNode, added: NotebookNode) -> NotebookNode:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
+from course_lib.classroom.language import say
 from course_lib.classroom.workspace.matching import Match
 
 LABEL = "From your old copy"
@@ -97,10 +98,12 @@ def _set_aside(cell: NotebookNode, cause: str) -> NotebookNode:
     if cell.cell_type != "markdown":
         fence = max(["``", *re.findall("`+", text)], key=len) + "`"
         text = f"{fence}python\n{text}\n{fence}"
-    advice = "Copy what you need from your version below, and then delete this cell."
-    aside = new_markdown_cell(
-        f"**{LABEL}.** You edited a cell here, and the course has {cause} it. {advice}\n\n{text}"
+    advice = say(
+        "You edited a cell here, and the course has {} it. "
+        "Copy what you need from your version below, and then delete this cell.",
+        say("removed") if cause == "removed" else say("changed"),
     )
+    aside = new_markdown_cell(f"**{LABEL}.** {advice}\n\n{text}")
     if "attachments" in cell:  # pasted pictures
         aside.attachments = cell.attachments
     return aside

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from course_lib.classroom.language import speaking
 from course_lib.classroom.workspace import record
 from course_lib.classroom.workspace.answers import as_submitted, keep_answers_whole
 from course_lib.classroom.workspace.copies import fresh_copy, handout_copy
@@ -37,7 +38,7 @@ def reset(workspace: Path, lesson: Path) -> str:
         if record.recorded(record.read_copy(path), "own"):
             return f"{lesson.name} has your teacher's own cells, so take it from the handout again."
     if settings.handout:
-        fresh = record.as_bytes(handout_copy(material(lesson, settings.language), workspace))
+        fresh = record.as_bytes(handout_copy(material(lesson, settings.handout), workspace))
     else:
         fresh = record.as_bytes(fresh_copy(lesson, settings.language))
     if not path.exists():
@@ -51,7 +52,8 @@ def reset(workspace: Path, lesson: Path) -> str:
 
 def update(workspace: Path, lesson: Path) -> list[str]:
     """Returns what was done, and then any remarks. Nothing is done to a copy that is current."""
-    path, fresh = workspace / lesson.name, fresh_copy(lesson, read_settings(workspace).language)
+    language = read_settings(workspace).language
+    path, fresh = workspace / lesson.name, fresh_copy(lesson, language)
     notebook = record.parse(content := path.read_bytes())
     if _stays(notebook, fresh, lesson.name):
         return []
@@ -60,7 +62,8 @@ def update(workspace: Path, lesson: Path) -> list[str]:
         raise CourseError(f"It holds lesson {old.lesson}.")
     then, now = (record.handed_out(version, lesson.name) for version in (notebook, fresh))
     matches = match_cells(notebook.cells, then, now)
-    merged = merge(matches, fresh.cells, then, now)
+    with speaking(language):
+        merged = merge(matches, fresh.cells, then, now)
     keep_answers_whole(old, matches, merged)
     fresh.cells = _with_distinct_ids(merged.cells)
     fresh.metadata = fresh.metadata | notebook.metadata | {"course": fresh.metadata["course"]}
