@@ -9,7 +9,7 @@ document.addEventListener("DOMContentLoaded", () => {
   if (typeof Search !== "undefined") {
     Search.htmlToText = (html, anchor) => {
       const article = new DOMParser().parseFromString(html, "text/html").querySelector("article");
-      for (const extra of article.querySelectorAll("h1, .headerlink, .course-top")) extra.remove();
+      for (const extra of article.querySelectorAll("h1, div.math, .headerlink, .course-top")) extra.remove();
       return ((anchor && article.querySelector(anchor)) || article).textContent;
     };
   }
