@@ -38,11 +38,14 @@ def train_step(model, optimizer, x, y):
     pause.wait(int(optimizer.iterations))
     return loss
 
+def say_paused():  # in one write, or Stop can come between the word and its newline
+    print("paused\\n", end="", flush=True)
+
 class Pause:  # lets the test act at a known step, and is no part of the fingerprint
     __module__ = "time"
     def wait(self, step):
         if step == PAUSE_AT:
-            print("paused", flush=True)
+            say_paused()
             time.sleep(2)
 pause = Pause()
 
@@ -220,7 +223,7 @@ recipe = replace(preset("seq2seq", width=8), validate_every=5, learning_rate=1e-
 
 
 def test_stop_elsewhere_and_a_course_error_are_each_one_line(notebook):
-    cell = "print('paused', flush=True); time.sleep(60)"
+    cell = "say_paused(); time.sleep(60)"
     shown, statuses = notebook.run(cell, "1", when_paused=notebook.manager.interrupt_kernel)
     assert shown.startswith("Stopped") and shown.count("\n") == 1
     assert statuses == ["error", "aborted"]
