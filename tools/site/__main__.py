@@ -51,9 +51,10 @@ def replace_build(site: Path, out: Path) -> None:
         return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
     earlier = (out / _MARK).read_text("utf-8").splitlines() if (out / _MARK).exists() else []
-    for name in files(out).intersection(earlier) - files(site):
+    built = files(site)
+    for name in files(out).intersection(earlier) - built:
         (out / name).unlink()
-    (site / _MARK).write_text("\n".join(sorted(files(site))), "utf-8")
+    (site / _MARK).write_text("\n".join(sorted(built)), "utf-8")
     shutil.copytree(site, out, dirs_exist_ok=True)
 
 

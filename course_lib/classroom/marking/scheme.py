@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from course_lib.classroom.checks import Check, course_check
 from course_lib.classroom.marking.parsing import parse_cell
-from course_lib.classroom.marking.slicing import bound, needed_by
+from course_lib.classroom.marking.slicing import binding, needed_by
 from course_lib.classroom.marking.worker import OWN_CHECK, Task, mark, own_check
 from course_lib.classroom.workspace.material import QUESTION, Material, check_calls, materials
 from course_lib.errors import CourseError
@@ -104,7 +104,7 @@ def _own_tasks(found: Material) -> dict[str, Task]:
             body = [s for body in bodies if not isinstance(body, str) for s in body]
             body += ast.parse(f"{OWN_CHECK} = {ast.unparse(given[0])}").body
             name = label.partition(".")[2]
-            stub = [statement for statement in body if name in bound(statement)]
+            stub = binding(body, name)
             needed = (needed_by(own, body, len(body)) for own in (stub, body[-1:]))
             tasks[name] = Task(label, *([*map(ast.unparse, part)] for part in needed))
     return tasks

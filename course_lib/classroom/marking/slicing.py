@@ -44,6 +44,10 @@ def bound(statement: ast.AST) -> set[str]:
     return names
 
 
+def binding(body: list[ast.stmt], name: str) -> list[ast.stmt]:
+    return [statement for statement in body if name in bound(statement)]
+
+
 def _changed(statement: ast.stmt) -> set[str]:
     """Names such as `table` in `table[0] = 1` or `table.append(1)`."""
     names = set()

@@ -16,7 +16,7 @@ from nbformat import NotebookNode
 from course_lib.classroom.language import say, speaking
 from course_lib.classroom.marking.parsing import defines, parse_cell
 from course_lib.classroom.marking.scheme import Scheme, schemes
-from course_lib.classroom.marking.slicing import bound, needed_by
+from course_lib.classroom.marking.slicing import binding, bound, needed_by
 from course_lib.classroom.workspace.material import QUESTION
 from course_lib.classroom.workspace.merging import LABEL
 from course_lib.classroom.workspace.record import fingerprint
@@ -77,7 +77,8 @@ def read_submission(
         }
     starts = {number: _question_at(cells, number) for number in scheme.questions}
     # A copy that has changed its language may hold the course's words in both.
-    editions = [known(other)[scheme.number] for other in LANGUAGES if starts]
+    others = (known(other)[scheme.number] for other in LANGUAGES if other != language)
+    editions = [scheme, *others] if starts else []
     writing = {
         number: _writing(cells[start:], editions, number, record)
         for number, start in starts.items()
@@ -167,15 +168,15 @@ def _name(code: list[tuple[Cell, Any]]) -> str:
 
 def _answer(name: str, stub: str, code: list[tuple[Cell, Any]]) -> Answer:
     bodies: list[list[ast.stmt]] = [[] if isinstance(body, str) else body for _, body in code]
-    untouched = ast.dump(next(s for s in ast.parse(stub).body if name in bound(s)))
+    untouched = ast.dump(binding(ast.parse(stub).body, name)[0])
     found = [
         n
         for n, (cell, body) in enumerate(code)
-        if _defines(cell, name) and (isinstance(body, str) or _binding(body, name))
-    ] or [n for n, body in enumerate(bodies) if _binding(body, name)][:1]
+        if _defines(cell, name) and (isinstance(body, str) or binding(body, name))
+    ] or [n for n, body in enumerate(bodies) if binding(body, name)][:1]
     if not found:
         return Answer([], say("its cell was deleted, or no longer defines it"))
-    edited = [n for n in found if [*map(ast.dump, _binding(bodies[n], name))] != [untouched]]
+    edited = [n for n in found if [*map(ast.dump, binding(bodies[n], name))] != [untouched]]
     chosen = ([n for n in edited if bodies[n]] or edited or found)[-1]
     if not (own := bodies[chosen]):
         return Answer([], say("its cell {}", code[chosen][1]))
@@ -196,10 +197,6 @@ def _answer(name: str, stub: str, code: list[tuple[Cell, Any]]) -> Answer:
         return Answer(
             statements, say("it is defined in {} cells; the lowest attempt is marked", len(found))
         )
-    if not isinstance(_binding(own, name)[-1], ast.FunctionDef | ast.ClassDef):
+    if not isinstance(binding(own, name)[-1], ast.FunctionDef | ast.ClassDef):
         return Answer(statements, say("it is imported or assigned, not written with def"))
     return Answer(statements)
-
-
-def _binding(body: list[ast.stmt], name: str) -> list[ast.stmt]:
-    return [statement for statement in body if name in bound(statement)]

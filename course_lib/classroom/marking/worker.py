@@ -69,6 +69,7 @@ def own_check(exercise: str, statements: tuple[str, ...]) -> Check:
 
 
 def _global_names(code: CodeType, operation: str) -> set[str]:
+    """Exact, where slicing takes extra names, such as `e` in `except Exception as e`."""
     names = {step.argval for step in dis.get_instructions(code) if step.opname == operation}
     inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
     return names.union(*(_global_names(function, operation) for function in inner))
