@@ -48,7 +48,7 @@ def pytest_runtest_setup(item):
     """A lesson's kernel trains afresh, and fails on a result that its text does not expect."""
     if is_lesson(item.path) and item.path.name.startswith("19_") and (why := no_pretrained_model()):
         pytest.skip(f"{item.path.name} needs distilgpt2. {why}")
-    with patch.dict(os.environ, COURSE_CHECKING="1") if is_lesson(item.path) else nullcontext():
+    with patch.dict(os.environ, COURSE_CHECKING="short") if is_lesson(item.path) else nullcontext():
         return (yield)
 
 

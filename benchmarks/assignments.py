@@ -23,7 +23,7 @@ def main() -> None:
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
     parser.add_argument("--keep", type=Path)
     args = parser.parse_args()
-    os.environ["COURSE_CHECKING"] = "1"  # train afresh
+    os.environ["COURSE_CHECKING"] = "full"  # train afresh
     for path in (path for path in notebooks() if path.name.startswith(tuple(args.names))):
         runs = [{"CHANGE": {"gated": False}}] if path.name.startswith("A4") else []
         for number, settings in enumerate(runs or [{"SEED": seed} for seed in args.seeds]):

@@ -21,7 +21,7 @@ CELLS += ["data", "batches", "train-step", "context", "training"]
 
 def main() -> None:
     prepare()
-    os.environ["COURSE_CHECKING"] = "1"  # no kept run
+    os.environ["COURSE_CHECKING"] = "full"  # no kept run
     gpt, lstm = run_cells("18_gpt", CELLS), run_cells("10_language_model", [*DEFINITIONS, TRAINING])
     sides = {
         "LSTM": (lstm, lstm["model"].zero_state(1), lstm["batches"].window),

@@ -41,7 +41,7 @@ def main() -> None:
     parser.add_argument("notebooks", nargs="*", type=Path)
     parser.add_argument("--save", action="store_true")
     args = parser.parse_args()
-    os.environ["COURSE_CHECKING"] = "1"  # train afresh, and fail on an unexpected result
+    os.environ["COURSE_CHECKING"] = "full"  # train afresh, and fail on an unexpected result
     for path in args.notebooks or lessons():
         with ProcessPoolExecutor(1) as process:  # a process keeps one peak for all its children
             print(process.submit(run, path, args.save).result(), flush=True)

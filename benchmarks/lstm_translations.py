@@ -17,7 +17,7 @@ from course_lib.data import group_references
 
 
 def main() -> None:
-    os.environ["COURSE_CHECKING"] = "1"  # no kept run, so that the time is that of a whole one
+    os.environ["COURSE_CHECKING"] = "full"  # no kept run, so that the time is that of a whole one
     lesson = run_cells("12_attention", CELLS)
     model = lesson["new_model"](lesson["dot_scores"])
     plan = [lesson[key] for key in ("batches", "valid_batches", "STEPS", "RATE")]

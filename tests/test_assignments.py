@@ -97,7 +97,7 @@ def test_a_mistake_loses_points_and_gets_a_hint(part, right, wrong, tmp_path):
 @pytest.mark.slow
 @each_assignment
 def test_the_solved_notebook_passes_its_checks_and_trains(number, monkeypatch):
-    monkeypatch.setenv("COURSE_CHECKING", "1")
+    monkeypatch.setenv("COURSE_CHECKING", "full")
     settings, result = SHORT[number]
     notebook = solved(ASSIGNMENTS[number], settings=settings)
     NotebookClient(notebook, timeout=1800, startup_timeout=300).execute()

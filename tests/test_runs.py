@@ -232,7 +232,7 @@ def test_stop_elsewhere_and_a_course_error_are_each_one_line(notebook):
 
 
 def test_a_lesson_under_test_trains_afresh_and_fails_on_a_miss(notebook):
-    notebook.show(CELLS["fit"], "import os; os.environ['COURSE_CHECKING'] = '1'")
+    notebook.show(CELLS["fit"], "import os; os.environ['COURSE_CHECKING'] = 'full'")
     shown, statuses = notebook.run(CELLS["fit"], "expect(False, 'more')")
     notebook.show("del os.environ['COURSE_CHECKING']")
     assert "step    20" in shown and "The text expects more." in shown

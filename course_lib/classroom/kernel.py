@@ -1,7 +1,6 @@
 """How a lesson answers Stop, and what it says of results that are not the expected ones."""
 
 import ast
-import os
 import signal
 import sys
 import threading
@@ -9,27 +8,27 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from course_lib.classroom.checking import is_checking, is_short, tell_tests
+
 _part_trained: dict[str, str] = {}  # for each unfinished run, how far it got
 _stop = threading.Event()  # set by the Stop button, until the cell ends
 _told: list[str] = []  # the runs that the current cell has reported on
 
 
-def checking() -> bool:
-    """Is the lesson being tested or saved? Then it trains afresh, and `expect` is an assertion."""
-    return os.environ.get("COURSE_CHECKING") == "1"
-
-
-def expect(condition: Any, expected: str) -> None:
+def expect(condition: object, expected: str, *, trained: bool = False) -> None:
     """Check a claim that the text makes about a result. `expected` ends "The text expects ...".
 
-    A student who changed a setting, or stopped training, gets a remark and can go on.
+    A student who changed a setting, or stopped training, gets a remark and can go on. `trained`
+    marks a claim that needs the lesson's whole training, so a short test run does not hold it.
     """
-    if condition:
-        return
-    if checking():
+    holds = bool(condition)
+    if trained and is_short():
+        tell_tests(unchecked=expected)
+    elif not holds and is_checking():
         raise AssertionError(f"The text expects {expected}.")
-    cause = "a part-trained model" if _part_trained else "a changed setting, seed or processor"
-    print(f"Note: the text expects {expected}. This run differs, as {cause} can.")
+    elif not holds:
+        cause = "a part-trained model" if _part_trained else "a changed setting, seed or processor"
+        print(f"Note: the text expects {expected}. This run differs, as {cause} can.")
 
 
 @contextmanager
@@ -55,7 +54,7 @@ def stop_button() -> Iterator[Callable[[], bool]]:
 
 def record_run(name: str, done: int, steps: int) -> None:
     _part_trained.pop(name, None)
-    if done < steps:
+    if done < steps and not is_short():
         _part_trained[name] = f"step {done:,} of {steps:,}"
         if not _told:
             print(

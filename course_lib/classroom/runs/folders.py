@@ -7,7 +7,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from course_lib.classroom import kernel
+from course_lib.classroom.checking import is_checking
 from course_lib.errors import CourseError
 from course_lib.files import write_atomically
 
@@ -16,7 +16,7 @@ def run_folder(name: str, fingerprint: dict[str, str]) -> Path:
     """The folder of the run with this fingerprint. A new variant says how it differs."""
     if not re.fullmatch(r"\w[\w =,+-]*(\.\w[\w =,+-]*)*(?<! )", name):
         raise CourseError(f"A run's name is also a folder's, so it cannot be {name!r}.")
-    home = Path(_scratch().name if kernel.checking() else "runs") / name
+    home = Path(_scratch().name if is_checking() else "runs") / name
     text = json.dumps(fingerprint, indent=1, sort_keys=True).encode()
     record = home / f"{hashlib.sha256(text).hexdigest()[:8]}.json"
     earlier = sorted(home.glob("*.json"), key=lambda path: path.stat().st_mtime)

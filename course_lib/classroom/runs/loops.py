@@ -14,6 +14,7 @@ from course_lib import training
 from course_lib.arguments import require_positive
 from course_lib.batching.base import Batches
 from course_lib.classroom import kernel
+from course_lib.classroom.checking import SHORT_STEPS, cut_short, tell_tests
 from course_lib.classroom.runs.fingerprint import fingerprint
 from course_lib.classroom.runs.folders import run_folder
 from course_lib.data import Corpus
@@ -23,7 +24,7 @@ from course_lib.planning import Recipe
 from course_lib.progress import progress_bar
 from course_lib.storage.arrays import read_arrays, write_arrays
 from course_lib.storage.folder import CHECKPOINT
-from course_lib.storage.history import History
+from course_lib.storage.history import History, read_history
 from course_lib.training.checkpoint import named_state
 
 SECONDS = 15  # between checkpoints: what a restart of the kernel can cost
@@ -51,10 +52,11 @@ def fit(
             batches,
             steps=steps,
             folder=folder,
-            stop=lambda _: pressed(),
+            stop=lambda history: pressed() or cut_short(len(history.losses)),
             checkpoint_seconds=SECONDS,
             **options,
         )
+    tell_tests(run=name, first_losses=history.losses[:SHORT_STEPS])
     kernel.record_run(name, len(history.losses), steps)
     return history
 
@@ -92,13 +94,14 @@ def train(
                 f"step {history.best_step}, whose parameters are kept. A larger patience trains on."
             )
             return True
-        if pressed():
+        if pressed() or cut_short(len(history.losses)):
             done = len(history.losses)
         return done < steps
 
     with kernel.stop_button() as pressed:
         options: dict[str, Any] = {"report": print, "stop": stop, "checkpoint_seconds": SECONDS}
         training.train(recipe, corpus, folder, steps=steps, seed=seed, **options)
+    tell_tests(run=name, first_losses=read_history(Path(folder)).losses[:SHORT_STEPS])
     kernel.record_run(name, done, steps)
     return Path(folder)
 
@@ -143,7 +146,9 @@ def resumable(
                     yield batch
                     done += 1
                     bar.update()
-                    if pressed():
+                    if done == SHORT_STEPS:
+                        tell_tests(run=name, first_losses=[np.asarray(x).tolist() for x in log])
+                    if pressed() or cut_short(done):
                         break
                     if time.monotonic() - saved > SECONDS:
                         saved = save()
