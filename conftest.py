@@ -22,6 +22,8 @@ if os.environ.get("PYTEST_XDIST_WORKER"):  # the workers already fill the cores
 def pytest_addoption(parser):
     about = "only the fast unit tests, and the lessons that train nothing"
     parser.addoption("--quick", action="store_true", help=about)
+    about = "every test, with each lesson at full length and every claim checked"
+    parser.addoption("--full", action="store_true", help=about)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -37,10 +39,20 @@ def pytest_collection_modifyitems(config, items):
         return [*starts, True].index(True)
 
     items.sort(key=rank)
-    if config.option.quick:
-        slow = [item for item in items if item.get_closest_marker("slow") or trains(item.path)]
-        items[:] = [item for item in items if item not in slow]
-        config.hook.pytest_deselected(items=slow)
+    left_out = {item for item in items if is_left_out(item, config)}
+    items[:] = [item for item in items if item not in left_out]
+    config.hook.pytest_deselected(items=list(left_out))
+
+
+def is_left_out(item, config):
+    if config.option.full:
+        return False
+    if item.get_closest_marker("full"):
+        return True
+    if item.get_closest_marker("system"):  # run only when asked for, by mark or by file
+        asked = config.option.markexpr or config.args_source == pytest.Config.ArgsSource.ARGS
+        return config.option.quick or not asked
+    return config.option.quick and bool(item.get_closest_marker("slow") or trains(item.path))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -2,7 +2,8 @@
 
 python start.py [FOLDER] [Jupyter's flags]    open the lessons in JupyterLab
 python start.py update | reset LESSON         the same as `course update` and `course reset`
-python start.py test [pytest's arguments]     run the unit tests and every lesson
+python start.py test [pytest's arguments]     the unit tests, and every lesson, cut short
+python start.py test --full                   every test, and every lesson at full length
 python start.py test --quick                  only the fast tests, and lessons that train nothing
 python start.py site [--repository URL]       build the course as a static site, in site/
 python start.py setup [--gpu]                 only set up; --gpu adds CUDA and CuPy
@@ -27,7 +28,7 @@ STAMP = VENV / "course-installed.txt"
 DEEPEST_FILE = 185  # about how much TensorFlow's longest path adds to that of .venv
 TRY_THE_GPU = """
 from course_lib import CourseError
-from course_lib.classroom.doctor import try_gpu
+from course_tools.doctor import try_gpu
 from course_lib.training import shared_device
 try:
     device = shared_device("gpu")
@@ -148,15 +149,15 @@ def main(arguments: list[str]) -> int:
     if arguments == ["setup"]:
         return 0
     if arguments[:1] == ["test"]:
-        workers = ["-n", "auto", "--maxprocesses", "4"]  # each can take 2 GB of memory
+        workers = ["-n", "logical", "--maxprocesses", "4"]  # each can take 2 GB of memory
         lessons = ["--nbval", "--nbval-cell-timeout", "3600"]
         command = [str(PYTHON), "-m", "pytest", *lessons, *workers, *arguments[1:]]
     elif arguments[:1] == ["site"]:
-        command = [str(PYTHON), "-m", "tools.site", *arguments[1:]]
+        command = [str(PYTHON), "-m", "course_tools.site", *arguments[1:]]
     elif arguments[:1] in (["reset"], ["update"]):
-        command = [str(PYTHON), "-m", "course_lib", *arguments]
+        command = [str(PYTHON), "-m", "course_tools", *arguments]
     else:
-        command = [str(PYTHON), "-m", "course_lib", "lab", *arguments]
+        command = [str(PYTHON), "-m", "course_tools", "lab", *arguments]
     with subprocess.Popen(command, cwd=ROOT) as child:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the child's to answer
         signal.signal(signal.SIGTERM, lambda *_: child.terminate())

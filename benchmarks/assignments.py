@@ -14,7 +14,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from course_lib.files import notebooks
-from tools.solved import solved
+from course_tools.authoring.solved import solved
 
 
 def main() -> None:

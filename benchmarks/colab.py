@@ -18,8 +18,8 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
-from course_lib.classroom.workspace.handout import hand_out
 from course_lib.files import bundled, data_folder
+from course_tools.workspace.handout import hand_out
 
 REPOSITORY = "https://course.invalid/course"
 
@@ -47,7 +47,9 @@ def main() -> None:
     command = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     spec = {"argv": command, "display_name": "Colab", "language": "python"}
     (kernel / "kernel.json").write_text(json.dumps(spec))
-    os.environ.update(JUPYTER_PATH=str(folder), COURSE_CHECKING="full", COURSE_DATA=str(data_folder()))
+    os.environ.update(
+        JUPYTER_PATH=str(folder), COURSE_CHECKING="full", COURSE_DATA=str(data_folder())
+    )
     os.environ.update(GIT_CONFIG_COUNT="1", GIT_CONFIG_VALUE_0=REPOSITORY)
     os.environ["GIT_CONFIG_KEY_0"] = f"url.{bundled('').resolve().as_uri()}.insteadOf"
 

@@ -13,10 +13,10 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
-from course_lib.classroom.marking.grading import grade
-from course_lib.classroom.workspace.record import as_bytes
 from course_lib.files import notebooks, number_of
-from tools.solved import solved
+from course_tools.authoring.solved import solved
+from course_tools.marking.grading import grade
+from course_tools.workspace.record import as_bytes
 
 
 def main() -> None:

@@ -41,7 +41,7 @@ def stages(path: Path, unit: str) -> dict[str, float]:
 
 
 def training_gigabytes(path: Path, unit: str) -> float:
-    command = [sys.executable, "-m", "course_lib", "train", "attention", "--simplify"]
+    command = [sys.executable, "-m", "course_tools", "train", "attention", "--simplify"]
     command += ["--data", str(path), "--unit", unit]
     command += ["--steps", str(STEPS), "--out", f"{path}.model"]
     _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)

@@ -55,7 +55,7 @@ def python():
 @pytest.fixture
 def course(capsys, monkeypatch):
     """Run the command in this process. Returns its status, standard output and standard error."""
-    from course_lib.cli import main
+    from course_tools.cli import main
 
     def run(*arguments, stdin=b""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
@@ -77,7 +77,7 @@ def lab(tmp_path):
     def serve(*arguments):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port, token = probe.getsockname()[1], secrets.token_hex()
-        command = [sys.executable, "-m", "course_lib", "lab", *arguments, "--port", str(port)]
+        command = [sys.executable, "-m", "course_tools", "lab", *arguments, "--port", str(port)]
         command += ["--ip=127.0.0.1", "--ServerApp.port_retries=0", "--no-browser"]
         command += [f"--IdentityProvider.token={token}"]
         session, url = requests.Session(), f"http://127.0.0.1:{port}"

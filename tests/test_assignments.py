@@ -11,14 +11,14 @@ import pytest
 from answers.assignments import MISTAKES
 from nbclient import NotebookClient
 
-from course_lib.classroom import lab
 from course_lib.classroom.checks import course_check
-from course_lib.classroom.marking import worker
-from course_lib.classroom.marking.scheme import schemes, stubs
-from course_lib.classroom.marking.submission import read_submission
-from course_lib.classroom.workspace.handout import hand_out
 from course_lib.files import bundled, notebooks, number_of
-from tools.solved import solved
+from course_tools import lab
+from course_tools.authoring.solved import solved
+from course_tools.marking import worker
+from course_tools.marking.scheme import schemes, stubs
+from course_tools.marking.submission import read_submission
+from course_tools.workspace.handout import hand_out
 
 ASSIGNMENTS = {number_of(path): path for path in notebooks() if path.name.startswith("A")}
 PARTS = [f"{number}.{name}" for number in ASSIGNMENTS for name in stubs()[number]]

@@ -13,8 +13,8 @@ from answers import RIGHT, WRONG
 
 from course_lib.classroom.checks import check, examine, failing_arguments, judge
 from course_lib.classroom.checks.exercise import Exercise
-from course_lib.classroom.marking.scheme import stubs
 from course_lib.errors import CourseError
+from course_tools.marking.scheme import stubs
 
 TESTS = Path(__file__).parent
 LESSONS = list(filter(str.isdecimal, stubs()))

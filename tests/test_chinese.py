@@ -8,12 +8,12 @@ from test_marking import WRONG, hand_in, mark
 from test_workspace import editing, read
 
 from course_lib import files
-from course_lib.classroom import lab
 from course_lib.classroom.checks import examine
 from course_lib.classroom.language import speaking
-from course_lib.classroom.marking.submission import read_submission
-from course_lib.classroom.workspace.editions import read_edition
-from tools import messages, translations
+from course_tools import lab
+from course_tools.authoring import messages, translations
+from course_tools.marking.submission import read_submission
+from course_tools.workspace.editions import read_edition
 
 LESSON = "10_language_model.ipynb"
 ENGLISH = "See $x^2$ and `step`, at [1.5 million](01_rnn_by_hand.ipynb) in **perplexity**."
@@ -22,11 +22,15 @@ CHINESE = "见 $x^2$ 和 `step`，**困惑度**（perplexity）为 [150 万](01_
 
 @pytest.mark.parametrize("path", translations.originals(), ids=lambda path: path.stem)
 def test_the_translation_is_whole_and_current(path):
-    assert list(translations.faults(path)) == [], "Run: python -m tools.translations"
+    assert list(translations.faults(path)) == [], (
+        "Run: python -m course_tools.authoring.translations"
+    )
 
 
 def test_every_hint_is_translated():
-    assert list(messages.faults()) == [], "Run: python -m tools.translations messages"
+    assert list(messages.faults()) == [], (
+        "Run: python -m course_tools.authoring.translations messages"
+    )
 
 
 def test_what_an_imitation_reports_is_in_chinese_too():
@@ -88,7 +92,7 @@ def test_written_answers_are_the_same_after_a_change_of_language(tmp_path):
 def test_a_notebook_that_was_downloaded_alone_sets_its_folders_language(course, python, tmp_path):
     course("handout", tmp_path, "--only", "03", "--language", "zh")
     shutil.rmtree(tmp_path / "manual")
-    assert python("-m", "course_lib", "lab", tmp_path, "--version").returncode == 0
+    assert python("-m", "course_tools", "lab", tmp_path, "--version").returncode == 0
     assert "语言模型" in read(tmp_path / LESSON)[0].source
 
 

@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from course_lib.cli import main
 from course_lib.data import load_ptb, read_lines, write_lines
 from course_lib.planning import compare
 from course_lib.training import score_translations
+from course_tools.cli import main
 
 
 @pytest.fixture(scope="module")
@@ -182,8 +182,8 @@ def test_a_mistake_gets_one_line(course, runs, digits, command, cause):
 
 
 def test_help_data_and_batching_load_neither_tensorflow_nor_optional_packages(python):
-    script = "import sys, course_lib.cli, course_lib.planning, course_lib.batching; "
-    script += "course_lib.cli.make_parser().format_help(); print(*sys.modules)"
+    script = "import sys, course_tools.cli, course_lib.planning, course_lib.batching; "
+    script += "course_tools.cli.make_parser().format_help(); print(*sys.modules)"
     loaded = set(python("-c", script).stdout.split())
     assert "course_lib.batching" in loaded
     assert not loaded & {"tensorflow", "keras", "opencc", "regex", "filelock", "platformdirs"}

@@ -22,7 +22,7 @@ SCRIPT = """
 import os, sys, time
 from dataclasses import replace
 from course_lib.backend import tf
-from course_lib.cli import main
+from course_tools.cli import main
 from course_lib.planning.presets import PRESETS, with_network
 from course_lib.training import checkpoint, run
 from course_lib.training.distributed import replicas, step

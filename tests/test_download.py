@@ -19,10 +19,10 @@ import numpy as np
 import pytest
 
 from course_lib import CourseError
-from course_lib.cli import main
 from course_lib.data import fetch
 from course_lib.data.download import sources, wheels
 from course_lib.data.download.catalogue import CATALOGUE, DataSet, File, Repository, Wheel
+from course_tools.cli import main
 
 L1 = bytes.fromhex("000008010000000107")
 TED = CATALOGUE["ted"]

@@ -13,7 +13,6 @@ import pytest
 from course_lib import CourseError
 from course_lib.backend import keras, tf
 from course_lib.classroom import plots
-from course_lib.cli import main
 from course_lib.data import Corpus, read_lines, write_lines
 from course_lib.models import (
     TextModel,
@@ -24,6 +23,7 @@ from course_lib.models import (
 )
 from course_lib.planning import architectures, compare, inspect, preset
 from course_lib.training import evaluate, train
+from course_tools.cli import main
 
 ROOT = Path(__file__).parent.parent
 

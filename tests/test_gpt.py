@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from test_models import CODEC, scrambled
 
 from course_lib import CourseError
-from course_lib.cli import make_parser
-from course_lib.cli.run_flags import recipe_and_corpus
 from course_lib.models import GPT, GPTConfig, TextModel, generate, sampling
 from course_lib.models.gpt import rotate
 from course_lib.planning import preset
 from course_lib.planning.architectures import least_weights
+from course_tools.cli import make_parser
+from course_tools.cli.run_flags import recipe_and_corpus
 
 CONFIG = GPTConfig(8, width=12, heads=2, feed_forward=5, window=4, output_dropout=0.5)
 IDS = np.random.default_rng(0).integers(8, size=(3, 14))

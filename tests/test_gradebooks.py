@@ -11,11 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from test_marking import WRONG, solved
 
-from course_lib.classroom.marking import export
-from course_lib.classroom.marking.tables import Table
-from course_lib.classroom.workspace.record import as_bytes
 from course_lib.files import bundled
-from tools.solved import solved as solved_assignment
+from course_tools.authoring.solved import solved as solved_assignment
+from course_tools.marking import export
+from course_tools.marking.tables import Table
+from course_tools.workspace.record import as_bytes
 
 MOODLE = (
     '\ufeffIdentifier,"Full name",Status,Grade,"Maximum Grade","Last modified (grade)"\n'

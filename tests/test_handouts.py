@@ -13,10 +13,10 @@ from test_marking import hand_in, mark
 from test_workspace import editing, read, snapshot
 
 from course_lib import hosted
-from course_lib.classroom import lab
-from course_lib.classroom.workspace.folders import read_settings
-from course_lib.classroom.workspace.links import targets
+from course_lib.classroom.workspace_settings import read_settings
 from course_lib.files import bundled, notebooks
+from course_tools import lab
+from course_tools.workspace.links import targets
 
 LESSON = "10_language_model.ipynb"
 RIGHT = "def unknown_share(ids):\n    return ids.count(0) / max(len(ids), 1)"

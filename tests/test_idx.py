@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from course_lib import CourseError
-from course_lib.cli import main
 from course_lib.data import IdxFile, convert_idx, convert_mnist
+from course_tools.cli import main
 
 CODES = {"uint8": 8, "int8": 9, "int16": 11, "int32": 12, "float32": 13, "float64": 14}
 L1 = bytes.fromhex("00000801 00000001 07")

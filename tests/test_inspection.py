@@ -7,10 +7,10 @@ import re
 import pytest
 
 from course_lib import CourseError
-from course_lib.cli import main
 from course_lib.data import Corpus, Tokeniser, Vocabulary, write_ids, write_lines
 from course_lib.planning import inspect, preset
 from course_lib.planning.corpus_ids import encode_corpus
+from course_tools.cli import main
 
 ENGLISH, CHINESE = ["one", "two", "three", "four", "five", "six"], "一二三四五六"
 
@@ -35,7 +35,9 @@ def table(tmp_path):
 
 def test_json_for_a_tiny_corpus_without_tensorflow(python, table):
     path = table([("Hi, Tom.", "嗨。"), ("Alone.", ""), ("Hi, Tom.", "嗨。"), ("Go!", "走！")])
-    script = "import sys; sys.modules['tensorflow'] = None; from course_lib.cli import main; main()"
+    script = (
+        "import sys; sys.modules['tensorflow'] = None; from course_tools.cli import main; main()"
+    )
     report = json.loads(python("-c", script, "inspect", path, "--json", "--reverse").stdout)
     assert (report["pairs"], report["dropped"], report["duplicates"]) == (3, 1, 1)
     assert report["first"] == [["嗨。", "Hi, Tom."]] * 2 + [["走！", "Go!"]]

@@ -20,7 +20,7 @@ pytestmark = [
 SCRIPT = """
 import resource, signal, sys
 from dataclasses import replace
-from course_lib.cli import main
+from course_tools.cli import main
 from course_lib.planning.presets import PRESETS, with_network
 small = with_network(PRESETS["quick"]["lm"], width=16)
 PRESETS["quick"]["lm"] = replace(small, steps=200, checkpoint_every=1, validate_every=20)

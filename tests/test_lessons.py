@@ -23,7 +23,7 @@ def tagged(notebook, tag):
 
 
 def exercises(path):
-    return importlib.import_module(f"course_lib.classroom.checks.lesson{path.name[:2]}").EXERCISES
+    return importlib.import_module(f"course_lessons.lesson{path.name[:2]}.checks").EXERCISES
 
 
 @pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)

@@ -11,12 +11,12 @@ import numpy as np
 import pytest
 
 from course_lib.classroom.checks import judge
-from course_lib.classroom.marking import worker
-from course_lib.classroom.marking.scheme import stubs
-from course_lib.classroom.marking.slicing import needed_by
-from course_lib.classroom.marking.submission import read_submission
-from course_lib.cli import main
 from course_lib.files import notebooks
+from course_tools.cli import main
+from course_tools.marking import worker
+from course_tools.marking.scheme import stubs
+from course_tools.marking.slicing import needed_by
+from course_tools.marking.submission import read_submission
 
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 RELEASED_COLUMNS = ["file", "name", "lesson", "score", "out_of", "notes", "feedback"]

@@ -333,7 +333,7 @@ def test_a_bomb_or_a_huge_file_is_refused_under_a_memory_cap(python, file, kind)
         with (path := file("a\tb\n")).open("ab") as sparse:
             sparse.truncate(2**33)
     script = "import resource, sys; resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30)); "
-    script += "from course_lib.cli import main; sys.exit(main(sys.argv[1:]))"
+    script += "from course_tools.cli import main; sys.exit(main(sys.argv[1:]))"
     result = python("-c", script, "inspect", path, OPENBLAS_NUM_THREADS="1")
     assert result.returncode == 1 and result.stderr.count("\n") == 1
     assert ("limit of 500 MB" if kind == "huge" else "200 times its size") in result.stderr

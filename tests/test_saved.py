@@ -34,7 +34,7 @@ def folder(tmp_path):
 
 
 def test_a_new_process_gives_the_same_output(folder, python):
-    result = python("-m", "course_lib", "translate", folder, stdin="A b\nc\n", PYTHONUTF8="0")
+    result = python("-m", "course_tools", "translate", folder, stdin="A b\nc\n", PYTHONUTF8="0")
     assert result.stdout.splitlines() == Decoder(make()).translate(["A b", "c"])
     assert TextModel.load(folder).codecs == make().codecs
 

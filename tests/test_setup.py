@@ -18,8 +18,8 @@ from packaging.requirements import Requirement
 import start
 from course_lib import CourseError
 from course_lib.classroom import Glosser, plots, prepare, setup
-from course_lib.classroom.lab import copy_lessons
 from course_lib.files import notebooks
+from course_tools.lab import copy_lessons
 
 LESSONS = sorted((start.ROOT / "notebooks").glob("[0-9]*.ipynb"))
 IN_VENV = start.PYTHON.relative_to(start.VENV)

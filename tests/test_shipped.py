@@ -7,11 +7,11 @@ import pytest
 from safetensors.numpy import load_file
 
 from course_lib import CourseError
-from course_lib.cli import main
 from course_lib.data import Corpus
 from course_lib.files import bundled
 from course_lib.models import TextModel
 from course_lib.storage.folder import find_model
+from course_tools.cli import main
 
 FOLDERS = sorted(path for path in bundled("data/models").iterdir() if path.is_dir())
 

@@ -9,7 +9,7 @@ from test_assignments import solved_lines_in
 
 from course_lib import CourseError
 from course_lib.files import in_repository, notebooks
-from tools.site.__main__ import build, replace_build
+from course_tools.site.__main__ import build, replace_build
 
 pytest.importorskip("myst_nb", reason="needs the site extra")
 pytestmark = pytest.mark.slow

@@ -9,10 +9,10 @@ import psutil
 import pytest
 
 from course_lib import CourseError
-from course_lib.classroom import doctor
-from course_lib.classroom.links import lesson_links
-from course_lib.cli import main
 from course_lib.files import notebooks
+from course_tools import doctor
+from course_tools.cli import main
+from course_tools.links import lesson_links
 
 
 def test_a_sound_machine_without_data_passes_and_is_told_how_to_fetch(
@@ -125,7 +125,7 @@ def test_what_would_make_a_dead_or_leaky_link_is_refused(repository, ref):
 
 @pytest.mark.parametrize("package", ["numpy", "requests"])
 def test_the_doctor_names_a_package_without_which_it_cannot_start(python, package):
-    script = f"import sys; sys.modules[{package!r}] = None; from course_lib.cli import main"
+    script = f"import sys; sys.modules[{package!r}] = None; from course_tools.cli import main"
     result = python("-c", f"{script}; sys.exit(main())", "doctor")
     assert result.returncode == 1 and "Traceback" not in result.stderr
     assert package in result.stdout + result.stderr

@@ -10,13 +10,13 @@ from test_models import scrambled
 from course_lib import CourseError
 from course_lib.backend import keras, tf
 from course_lib.batching import pad
-from course_lib.cli import make_parser
-from course_lib.cli.run_flags import recipe_and_corpus
 from course_lib.data import Corpus
 from course_lib.models import Transformer, TransformerConfig
 from course_lib.models.transformer import HIDDEN, MultiHeadAttention, sinusoids
 from course_lib.planning import inspect, preset
 from course_lib.planning.architectures import least_weights
+from course_tools.cli import make_parser
+from course_tools.cli.run_flags import recipe_and_corpus
 
 
 @pytest.fixture(scope="module")

@@ -17,11 +17,11 @@ from test_marking import hand_in, mark, solved
 
 import start
 from course_lib import files
-from course_lib.classroom import lab
-from course_lib.classroom.marking.scheme import stubs
-from course_lib.classroom.marking.submission import read_submission
-from course_lib.classroom.workspace import copies, record, replacing
-from course_lib.classroom.workspace.folders import is_by_product
+from course_tools import lab
+from course_tools.marking.scheme import stubs
+from course_tools.marking.submission import read_submission
+from course_tools.workspace import copies, record, replacing
+from course_tools.workspace.folders import is_by_product
 
 RELEASE = Path(__file__).parent / "releases" / "5ea5206" / "lessons.zip"
 RNN, CORPUS = "01_rnn_by_hand.ipynb", "15_your_own_corpus.ipynb"

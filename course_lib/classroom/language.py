@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from course_lib.classroom.workspace.folders import CHOSEN, HANDOUT, read_settings
+from course_lib.classroom.workspace_settings import CHOSEN, HANDOUT, read_settings
 from course_lib.files import LANGUAGES, bundled
 
 _chosen: ContextVar[str] = ContextVar("language", default="")

@@ -21,11 +21,11 @@ from unittest.mock import patch
 
 from course_lib import models
 from course_lib.backend import keras
-from course_lib.classroom.lab import copy_lessons
-from course_lib.cli import main
 from course_lib.data import Corpus, write_lines
 from course_lib.files import bundled
 from course_lib.training import preset, train
+from course_tools.cli import main
+from course_tools.lab import copy_lessons
 
 PACKAGES = ["", ".backend", ".batching", ".classroom", ".classroom.plots", ".data", ".models"]
 PACKAGES += [".planning", ".training"]

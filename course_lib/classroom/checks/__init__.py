@@ -1,12 +1,12 @@
 """Checks. `lessonNN.py` has the exercises of lesson NN, and `assignmentN.py` the parts of AN."""
 
-import importlib
 from collections.abc import Callable
 from copy import deepcopy
 
 from course_lib.classroom.checks.exercise import Exercise, Report, Verdict
 from course_lib.classroom.checks.part import Part
 from course_lib.classroom.language import say
+from course_lib.classroom.lesson_folders import lesson_module
 from course_lib.errors import CourseError
 
 Check = Exercise | Part
@@ -73,8 +73,7 @@ def examine(name: str, answer: Callable) -> Report:
 
 def course_check(name: str) -> Check:
     number, _, function = name.partition(".")
-    module = f"assignment{number[1:]}" if number.startswith("A") else f"lesson{number}"
     try:
-        return importlib.import_module(f"{__name__}.{module}").EXERCISES[function]
+        return lesson_module(number, "checks").EXERCISES[function]
     except (ModuleNotFoundError, KeyError):
         raise CourseError(f"There is no exercise {name!r}.") from None

@@ -17,7 +17,7 @@ from course_lib.classroom.language import say
 
 REWRITTEN = "<statement"  # how marking names code whose line numbers are no longer the student's
 _LIBRARIES = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
-_LIBRARIES.append(str(Path(__file__).parent))
+_LIBRARIES += [str(Path(__file__).parent), str(Path(__file__).parents[3] / "course_lessons")]
 
 
 class _Short(reprlib.Repr):

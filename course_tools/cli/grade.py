@@ -1,0 +1,46 @@
+"""Mark submitted notebooks. This runs the students' code."""
+
+import argparse
+from pathlib import Path
+
+from course_lib.errors import CourseError
+from course_lib.progress import note
+from course_tools.cli.flags import positive, whole
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", type=Path, metavar="FOLDER|ZIP", help="searched at every depth")
+    add("--out", type=Path, required=True, metavar="CSV", help="the other files go beside it")
+    add("--gradebook", nargs=2, type=Path, default=(), metavar=("IN", "OUT"), help="Moodle, Canvas")
+    add("--column", metavar="TITLE", help="the gradebook's column, if it has several")
+    add("--only", nargs="+", default=(), metavar="N", help="the notebooks that count in the totals")
+    add("--own", type=Path, metavar="FOLDER", help="your own exercises, as for course handout")
+    add("--checks", type=Path, metavar="FILE.py", help="private checks of your own")
+    add("--seed", type=whole(1), metavar="N", help="of the trials (default: the sheet's, or new)")
+    add("--timeout", type=positive, default=60, metavar="SECONDS", help="per answer (default: 60)")
+    add("--jobs", type=whole(1), default=0, metavar="N", help="default: one per core, up to 4")
+
+
+def run(args: argparse.Namespace) -> None:
+    from course_tools.marking.grading import grade
+    from course_tools.marking.outputs import Outputs
+
+    if args.column and not args.gradebook:
+        raise CourseError("--column applies only with --gradebook.")
+    names = ["checks", "jobs", "own", "only", "seed", "gradebook", "column"]
+    options = {name: getattr(args, name) for name in names}
+    rows = grade(args.folder, args.out, seconds=args.timeout, **options)
+    paths = Outputs.beside(args.out)
+    print(paths.summary.read_text("utf-8-sig"), end="", flush=True)
+    upload = f", and to upload in {paths.upload}" * any(row.owner.platform for row in rows)
+    note(
+        f"Marked {sum(bool(row.lesson) for row in rows)} of {len(rows)} files in {args.out}; "
+        f"{sum(bool(row.notes + row.doubts) for row in rows)} have notes. "
+        f"Totals are in {paths.totals}. Feedback is in {paths.feedback}{upload}."
+    )
+    if waiting := sum(answer.waiting for row in rows for answer in row.writing.values()):
+        note(
+            f"Written answers that count 0 until you mark them: {waiting}. Type their points in "
+            f"{paths.writing}, save it as CSV UTF-8, and run this command again."
+        )

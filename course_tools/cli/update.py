@@ -1,0 +1,49 @@
+"""Bring your lessons up to date, with your name, answers and own cells. Old files are kept."""
+
+import argparse
+from pathlib import Path
+
+from course_lib.errors import CourseError
+from course_lib.progress import note
+
+_IF_OPEN = """
+If one of these lessons is open in JupyterLab, choose File, Reload Notebook from Disk in its tab.
+If that tab has unsaved work, first save it, choose Overwrite, and run `course update` again.
+Then restart its kernel, and run the lesson from the top."""
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--workspace", type=Path, metavar="FOLDER", help="default: the one that you are working in")
+
+
+def run(args: argparse.Namespace) -> int:
+    from course_lib.classroom.workspace_settings import read_settings
+    from course_lib.files import notebooks
+    from course_tools.lab import fill_workspace
+    from course_tools.workspace.folders import find_workspace
+    from course_tools.workspace.replacing import update
+
+    workspace = find_workspace(args.workspace)
+    print(f"Your work is in {workspace}.")
+    if read_settings(workspace).handout:
+        print("It is a handout, so it stays in the version that your teacher will mark.")
+        return 0
+    for copy in fill_workspace(workspace):
+        print(f"{copy.name} is new.")
+    updated, failures = False, []
+    for lesson in notebooks():
+        try:
+            if report := update(workspace, lesson):
+                print(*report, sep="\n  - ")
+                updated = True
+        except CourseError as error:
+            cure = f"`course reset {lesson.name[:2]}` keeps it, and gives you a fresh copy."
+            failures.append(f"{lesson.name} was not updated. {error} {cure}")
+        except OSError as error:
+            failures.append(f"{lesson.name} was not updated: {error.strerror or error}.")
+    if updated or not failures:
+        print(_IF_OPEN if updated else "Every lesson is up to date.", flush=True)
+    for failure in failures:
+        note(failure)
+    return 1 if failures else 0

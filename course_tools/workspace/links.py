@@ -1,0 +1,97 @@
+"""Where the repository's pages go in a workspace, and their links, rewritten to work there."""
+
+import posixpath
+import re
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from course_lib.classroom.workspace_settings import MANUAL
+from course_lib.files import bundled, in_repository, notebooks
+
+_PAGES = ["README*.md", "docs/**/*.*", "data/README.md", "data/models/*/README.md"]
+_PAGES += ["notebooks/solutions/*.py"]
+_LINK = re.compile(r"(!?)\[((?:[^\[\]\n]|\[[^\[\]\n]*\])*)\]\(([^\s()#]*)(?:#([^\s()]+))?\)")
+
+
+def places() -> dict[str, str]:
+    """The path of each notebook and file of the manual: in the repository, and in a workspace."""
+    root = bundled("")
+    files = (path for pattern in _PAGES for path in sorted(root.glob(pattern)) if path.is_file())
+    names = [name for path in files if "/." not in (name := in_repository(path))]
+    manual = {name: f"{MANUAL}/{name.removeprefix('notebooks/')}" for name in names}
+    return manual | {in_repository(notebook): notebook.name for notebook in notebooks()}
+
+
+def rewrite_links(markdown: str, page: str, new: Callable[[str, str], str | None]) -> str:
+    """Give each link in the file `page` the address `new(target, anchor)`.
+
+    The target is a path from the root. With None the link stays, and with "" only its text does.
+    """
+
+    def rewritten(link: re.Match[str]) -> str:
+        image, text, address, anchor = link.groups("")
+        target = posixpath.join(posixpath.dirname(page), address) if address else page
+        if ":" in address or (to := new(posixpath.normpath(target), unquote(anchor))) is None:
+            return link[0]
+        return f"{image}[{text}]({to})" if to else text
+
+    return _LINK.sub(rewritten, markdown)
+
+
+def targets(markdown: str, page: str) -> list[tuple[str, str]]:
+    """The target and anchor of each link within the repository."""
+    found: list[tuple[str, str]] = []
+    rewrite_links(markdown, page, lambda target, anchor: found.append((target, anchor)))
+    return found
+
+
+def address(page: str, target: str, anchor: str = "") -> str:
+    path = posixpath.relpath(f"/{target}", posixpath.dirname(f"/{page}"))
+    return f"{'' if page == target else path}#{anchor}" if anchor else path
+
+
+def relink(markdown: str, page: str, moved: dict[str, str]) -> str:
+    """Text from the repository's file `page`, for a workspace that is laid out as in `moved`.
+
+    A link to a file of the course that is not in `moved` becomes plain text.
+    """
+    folders = {posixpath.dirname(old): posixpath.dirname(new) for old, new in moved.items()}
+
+    def new(target: str, anchor: str) -> str | None:
+        if (place := moved.get(target, folders.get(target))) is None:
+            return "" if bundled(target).exists() else None
+        if anchor and target.endswith(".md"):
+            anchor = _plain(anchors(bundled(target)).get(anchor, anchor))
+        return address(moved[page], place, anchor)
+
+    return rewrite_links(markdown, page, new)
+
+
+def manual_page(page: str, moved: dict[str, str]) -> bytes:
+    """The repository's `page`, relinked. A heading that JupyterLab cannot find gets an anchor."""
+
+    def marked(found: re.Match[str]) -> str:
+        if found[1] is None or found[1].isascii():
+            return found[0]
+        return f'<a id="{_plain(_heading_name(found[1]))}"></a>\n\n{found[0]}'
+
+    text = relink(bundled(page).read_text("utf-8"), page, moved)
+    return re.sub(r"(?m)^```(?s:.*?)^```|^##+ (.+)", marked, text).encode()
+
+
+def _plain(name: str) -> str:
+    """JupyterLab does not scroll to an anchor that has Chinese in it."""
+    return quote(name, safe="',:?") if name.isascii() else f"at-{zlib.crc32(name.encode()):x}"
+
+
+def _heading_name(heading: str) -> str:
+    return heading.replace("`", "").strip().replace(" ", "-")
+
+
+def anchors(page: Path) -> dict[str, str]:
+    """GitHub's name for each heading, and JupyterLab's, which keeps capitals and punctuation."""
+    text = re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+    names = map(_heading_name, re.findall(r"(?m)^#+ (.+)", text))
+    return {re.sub(r"[^\w-]", "", name.lower()): name for name in names}
