@@ -40,7 +40,7 @@ def evaluate(
             raise CourseError("The cache is for language models, and this is a translator.")
         search = {"beam": beam, "alpha": alpha, "max_length": max_length}
         return _score_translators([model, *filter(None, [against])], rows, **search)
-    if beam != 1 or alpha not in (None, 1) or against or max_length:
+    if beam != 1 or alpha is not None or against or max_length:
         what = "A paired test" if against else "A beam search"
         raise CourseError(f"{what} is for translators; a language model is scored without one.")
     if not all(isinstance(row, str) for row in rows):
