@@ -1,10 +1,40 @@
 """The one way from the library to a lesson's own folder, in `course_lessons`."""
 
 import importlib
+import re
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
 from types import ModuleType
+
+LESSON_FOLDERS = Path(str(files("course_lessons")))
+
+
+def lesson_folder(number: str) -> Path:
+    """The folder of a lesson ("01") or an assignment ("A1")."""
+    name = f"assignment{number[1:]}" if number.startswith("A") else f"lesson{number}"
+    return LESSON_FOLDERS / name
 
 
 def lesson_module(number: str, name: str) -> ModuleType:
-    """The module `name`, such as "checks", of a lesson ("01") or an assignment ("A1")."""
-    folder = f"assignment{number[1:]}" if number.startswith("A") else f"lesson{number}"
-    return importlib.import_module(f"course_lessons.{folder}.{name}")
+    """Import the module `name`, such as "checks", from that folder."""
+    return importlib.import_module(f"course_lessons.{lesson_folder(number).name}.{name}")
+
+
+def figure_modules() -> dict[str, str]:
+    """For each public function of a lesson's `figures.py`, its module. Nothing is imported."""
+    return {
+        name: f"course_lessons.{path.parent.name}.figures"
+        for path in LESSON_FOLDERS.glob("*/figures.py")
+        for name in re.findall(r"(?m)^def ([a-z]\w*)", path.read_text("utf-8"))
+    }
+
+
+def find_figure(name: str) -> Callable[..., None]:
+    """The function that draws the diagram `name`, from whichever lesson has it."""
+    module = figure_modules().get(name)
+    if module is None:
+        raise AttributeError(
+            f"There is no diagram {name!r}. For an old lesson, run `course update`."
+        )
+    return getattr(importlib.import_module(module), name)

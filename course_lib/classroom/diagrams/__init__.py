@@ -1,65 +1,23 @@
-"""The box-and-arrow pictures that come before each mechanism. They show no measured result."""
+"""Box-and-arrow pictures. `diagrams.rnn` is the function `rnn` in a lesson's `figures.py`."""
 
-from course_lib.classroom.diagrams.attending import (
-    additive_score,
-    attention,
-    attention_decoder,
-    bahdanau_decoder,
-    input_feeding,
-    weighted_average,
-)
-from course_lib.classroom.diagrams.decoders import beam, encoder_decoder, language_model
-from course_lib.classroom.diagrams.generating import (
-    gpt,
-    key_value_cache,
-    low_rank,
-    minimal_gru,
-    parallel_scan,
-    two_orders,
-)
-from course_lib.classroom.diagrams.pipelines import (
-    blank_filling,
-    chain,
-    merges,
-    text_pipeline,
-    two_buffers,
-)
-from course_lib.classroom.diagrams.recurrence import backward_pass, lstm, rnn
-from course_lib.classroom.diagrams.self_attending import (
-    block,
-    heads,
-    queries_keys_values,
-    self_attention,
-    transformer,
-)
+import matplotlib.pyplot as plt
 
-__all__ = [
-    "additive_score",
-    "attention",
-    "attention_decoder",
-    "backward_pass",
-    "bahdanau_decoder",
-    "beam",
-    "blank_filling",
-    "block",
-    "chain",
-    "encoder_decoder",
-    "gpt",
-    "heads",
-    "input_feeding",
-    "key_value_cache",
-    "language_model",
-    "low_rank",
-    "lstm",
-    "merges",
-    "minimal_gru",
-    "parallel_scan",
-    "queries_keys_values",
-    "rnn",
-    "self_attention",
-    "text_pipeline",
-    "transformer",
-    "two_buffers",
-    "two_orders",
-    "weighted_average",
-]
+from course_lib.classroom.diagrams.sketch import BLUE, ORANGE, Sketch
+from course_lib.classroom.lesson_folders import figure_modules, find_figure
+
+__getattr__ = find_figure  # Python calls it for any name that this module lacks
+
+
+def __dir__() -> list[str]:
+    return ["chain", *figure_modules()]
+
+
+def chain(*stages: str) -> None:
+    """Draw boxes in a row, each leading to the next. One whose text holds "queue" is orange."""
+    sketch = Sketch(1.5 * len(stages), 0.9)
+    boxes = []
+    for n, text in enumerate(stages):
+        colour = ORANGE if "queue" in text else BLUE
+        boxes.append(sketch.box((0.75 + 1.5 * n, 0.45), text, colour, 10))
+    sketch.arrows(*boxes)
+    plt.show()

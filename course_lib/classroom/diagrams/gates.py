@@ -1,4 +1,4 @@
-"""Lesson 02: the LSTM and the GRU, one gate at a time. Each picture highlights its new part."""
+"""The LSTM and the GRU, one gate at a time, for lesson 02 and assignment A1."""
 
 import matplotlib.pyplot as plt
 
@@ -6,7 +6,7 @@ from course_lib.classroom.diagrams.sketch import ACCENT, BLUE, GREEN, GREY, ORAN
 
 LSTM_PARTS = ("cell state", "input gate", "forget gate", "output gate")
 GRU_PARTS = ("update gate", "reset gate")
-_TOP, _MIDDLE, _GATES, _INPUTS = 2.85, 2.1, 1.25, 0.3
+_TOP, _MIDDLE, _GATES, _INPUTS = 2.85, 2.1, 1.25, 0.3  # the heights of the four rows
 
 
 class _Stage:
@@ -16,7 +16,8 @@ class _Stage:
         if new is not None and new not in parts:
             raise ValueError(f"The parts are {', '.join(map(repr, parts))}, not {new!r}.")
         self.parts = parts if new is None else parts[: parts.index(new) + 1]
-        self.sketch, self._new = Sketch(8.4, 3.3), new
+        self.sketch = Sketch(8.4, 3.3)
+        self._new = new
 
     def box(self, part: str, at: Point, text: str, colour: str = GREY, size: float = 11) -> Point:
         return self.sketch.box(at, text, ORANGE if part == self._new else colour, size)
@@ -39,8 +40,8 @@ def lstm(new: str | None = None) -> None:
     old = stage.box("cell state", (0.45, _TOP), "$c_{t-1}$", BLUE, 13)
     plus = stage.box("cell state", (4.2, _TOP), "+")
     cell = stage.box("cell state", (5.5, _TOP), "$c_t$", BLUE, 13)
-    squash, hidden = sketch.box((5.5, _MIDDLE), "tanh", GREY, 10), (7.9, _MIDDLE)
-    sketch.box(hidden, "$h_t$", BLUE, 13)
+    squash = sketch.box((5.5, _MIDDLE), "tanh", GREY, 10)
+    hidden = sketch.box((7.9, _MIDDLE), "$h_t$", BLUE, 13)
     sketch.arrows(cell, squash)
 
     def gated(part: str, x: float, symbol: str, product: Point) -> list[Point]:
@@ -64,7 +65,8 @@ def gru(new: str | None = None) -> None:
     sketch = stage.sketch
     inputs = sketch.box((1.8, _INPUTS), "$x_t$ and $h_{t-1}$", BLUE, 12)
     old = sketch.box((0.45, _TOP), "$h_{t-1}$", BLUE, 13)
-    plus, hidden = sketch.box((6.6, _TOP), "+", GREY), sketch.box((7.9, _TOP), "$h_t$", BLUE, 13)
+    plus = sketch.box((6.6, _TOP), "+", GREY)
+    hidden = sketch.box((7.9, _TOP), "$h_t$", BLUE, 13)
     candidate = sketch.box((6.6, _GATES), "candidate\n$g_t$ (tanh)", GREEN, 10)
 
     keep = stage.box("update gate", (1.8, _TOP), "×")

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import matplotlib.pyplot as plt
-from matplotlib.patches import Rectangle
+from matplotlib.patches import Patch, Rectangle
 
 BLUE, ORANGE, GREEN, GREY = "#CFE6F5", "#FBE0C3", "#CDEBDF", "#EEEEEE"
-ACCENT = "#D55E00"
+ACCENT, PALE = "#D55E00", "#BBBBBB"  # for arrows that stand out, and those that do not
 Point = tuple[float, float]
 
 
@@ -19,9 +18,10 @@ class Sketch:
         figure = plt.figure(figsize=(width, height), layout="none")
         self._axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
         self._axes.set_axis_off()
-        self._boxes: dict[Point, Any] = {}
+        self._boxes: dict[Point, Patch | None] = {}
 
     def box(self, at: Point, text: str, colour: str = "white", size: float = 11) -> Point:
+        """Draw `text` in a box centred on `at`, and return `at`. A white box has no edge."""
         edge = "none" if colour == "white" else "#555555"
         frame = {"boxstyle": "round,pad=0.35", "facecolor": colour, "edgecolor": edge}
         label = self._axes.text(*at, text, ha="center", va="center", size=size, bbox=frame)
@@ -33,10 +33,11 @@ class Sketch:
 
     def frame(self, low: Point, high: Point) -> None:
         """A dashed rectangle between two corners."""
-        size = high[0] - low[0], high[1] - low[1]
+        size = (high[0] - low[0], high[1] - low[1])
         self._axes.add_patch(Rectangle(low, *size, fill=False, linestyle="--", edgecolor="#777777"))
 
-    def arrows(self, *path: Point, colour: str = "#333333", **style: Any) -> None:
+    def arrows(self, *path: Point, colour: str = "#333333", **style: object) -> None:
+        """Join each point to the next. `style` has options of Matplotlib's `FancyArrowPatch`."""
         style.update(arrowstyle="-|>", color=colour)
         for start, end in pairwise(path):
             ends = {"patchA": self._boxes.get(start), "patchB": self._boxes.get(end)}

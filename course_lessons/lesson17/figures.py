@@ -1,19 +1,21 @@
-"""Lesson 17: from self-attention to the whole Transformer."""
+"""The diagrams of lesson 17."""
 
 import matplotlib.pyplot as plt
 
-from course_lib.classroom.diagrams.sketch import ACCENT, BLUE, GREEN, GREY, ORANGE, Sketch
+from course_lib.classroom.diagrams.sketch import ACCENT, BLUE, GREEN, GREY, ORANGE, PALE, Sketch
 
 
 def self_attention() -> None:
+    """Every position attends to every position of the same sentence."""
     sketch = Sketch(6.6, 2.5)
-    xs, words = (2.0, 3.3, 4.6, 5.9), ("drink", "hot", "green", "tea")
+    xs = (2.0, 3.3, 4.6, 5.9)
+    words = ("drink", "hot", "green", "tea")
     inputs = [sketch.box((x, 0.7), f"$x_{t}$", BLUE, 12) for t, x in enumerate(xs, 1)]
     outputs = [sketch.box((x, 2.2), f"$a_{t}$", GREEN, 12) for t, x in enumerate(xs, 1)]
     for start, word in zip(inputs, words, strict=True):
         sketch.box((start[0], 0.22), word)
         for end in outputs[:-1]:
-            sketch.arrows(start, end, colour="#BBBBBB")
+            sketch.arrows(start, end, colour=PALE)
         sketch.arrows(start, outputs[-1], colour=ACCENT, linewidth=2)
     sketch.caption((0.8, 2.2), "context vectors")
     sketch.caption((0.8, 1.45), "one attention weight\nfor each arrow")
@@ -23,6 +25,7 @@ def self_attention() -> None:
 
 
 def queries_keys_values() -> None:
+    """One head of self-attention, from its input to the context vectors."""
     sketch = Sketch(8, 2.3)
     x = sketch.box((0.3, 1.15), "$X$", BLUE, 12)
     made = {}
@@ -40,6 +43,7 @@ def queries_keys_values() -> None:
 
 
 def heads() -> None:
+    """Three heads attend side by side, and their outputs are concatenated."""
     sketch = Sketch(8, 2.6)
     inputs = sketch.box((0.4, 1.5), "$X, M$", BLUE, 12)
     joined = sketch.box((5.6, 1.5), "concatenate", GREY)
@@ -54,14 +58,13 @@ def heads() -> None:
 
 
 def block() -> None:
+    """A pre-norm Transformer block, drawn along its residual stream."""
     sketch = Sketch(8, 2.1)
     stream = [sketch.box((0.25, 1.5), "$X$", BLUE, 12)]
     for x, name in {0.8: "multi-head\nself-attention", 4.2: "feed-forward\nlayer"}.items():
         stream.append(sketch.box((x + 2.8, 1.5), "+", GREY))
-        norm, part = (
-            sketch.box((x + 0.4, 0.5), "norm", GREY),
-            sketch.box((x + 1.8, 0.5), name, GREEN),
-        )
+        norm = sketch.box((x + 0.4, 0.5), "norm", GREY)
+        part = sketch.box((x + 1.8, 0.5), name, GREEN)
         sketch.arrows((x, 1.5), norm, part, stream[-1])
     sketch.arrows(*stream, sketch.box((7.75, 1.5), "$X$", BLUE, 12), colour=ACCENT, linewidth=2)
     sketch.caption((2.0, 1.72), "residual stream", ACCENT)
@@ -69,8 +72,10 @@ def block() -> None:
 
 
 def transformer() -> None:
+    """The encoder and the decoder, joined by cross-attention."""
     sketch = Sketch(7.6, 5.2)
-    embedded, feed = "embedding + position", "feed-forward"
+    embedded = "embedding + position"
+    feed = "feed-forward"
     encoder = {0.95: embedded, 1.75: "self-attention", 2.45: feed, 3.4: "encoder outputs $M$"}
     decoder = {0.95: embedded, 1.75: "causal self-attention", 2.45: "cross-attention", 3.15: feed}
     left = [sketch.box((2.0, y), name, BLUE) for y, name in encoder.items()]

@@ -1,4 +1,4 @@
-"""Lesson 12: attention, and where it goes in a decoder."""
+"""The diagrams of lesson 12."""
 
 import matplotlib.pyplot as plt
 
@@ -6,6 +6,7 @@ from course_lib.classroom.diagrams.sketch import ACCENT, BLUE, GREEN, GREY, ORAN
 
 
 def weighted_average() -> None:
+    """A context vector as the weighted sum of four encoder outputs."""
     sketch = Sketch(6.4, 2.8)
     average = sketch.box((3.75, 2.45), "context vector $a$", GREEN)
     for s, (word, weight) in enumerate({"i": 0.1, "drink": 0.2, "tea": 0.6, "<eos>": 0.1}.items()):
@@ -21,6 +22,7 @@ def weighted_average() -> None:
 
 
 def attention() -> None:
+    """The four steps from a query to a context vector."""
     sketch = Sketch(8, 2.2)
     steps = {1.9: "score", 3.3: "mask", 4.55: "softmax", 6.1: "weighted\naverage"}
     score, mask, softmax, average = (sketch.box((x, 1.3), name, GREEN) for x, name in steps.items())
@@ -36,29 +38,28 @@ def attention() -> None:
     plt.show()
 
 
+def attention_decoder() -> None:
+    """Luong's wiring without input feeding, as in the translator that lesson 12 scores."""
+    _query_with_new_hidden_state(feeding=False)
+
+
 def additive_score() -> None:
+    """Bahdanau's score: a small network of the query and one encoder output."""
     sketch = Sketch(7.4, 1.7)
     plus = sketch.box((4, 0.85), "+", GREY)
     query = sketch.box((0.95, 1.35), "query $q$", ORANGE)
     output = sketch.box((0.95, 0.35), "encoder output $m$", BLUE)
     sketch.arrows(query, sketch.box((2.7, 1.35), "× $W_q$", GREEN), plus)
     sketch.arrows(output, sketch.box((2.7, 0.35), "× $W_m$", GREEN), plus)
-    tanh, dot = sketch.box((4.9, 0.85), "tanh", GREY), sketch.box((5.85, 0.85), "· $v$", GREEN)
+    tanh = sketch.box((4.9, 0.85), "tanh", GREY)
+    dot = sketch.box((5.85, 0.85), "· $v$", GREEN)
     sketch.arrows(plus, tanh, dot, sketch.box((6.9, 0.85), "score"))
     sketch.caption((3.5, 0.42), "key")
     plt.show()
 
 
-def attention_decoder() -> None:
-    """Luong's wiring without input feeding, as in the translator that lesson 12 scores."""
-    _query_with_new_hidden_state(feeding=False)
-
-
-def input_feeding() -> None:
-    _query_with_new_hidden_state(feeding=True)
-
-
 def bahdanau_decoder() -> None:
+    """Bahdanau's wiring, in which the query is the previous hidden state."""
     sketch = Sketch(8, 3.5)
     before = sketch.box((0.3, 1.85), "$h_0$", size=12)
     for t, x in enumerate((2.1, 4.6, 7.1), 1):
@@ -76,7 +77,13 @@ def bahdanau_decoder() -> None:
     plt.show()
 
 
+def input_feeding() -> None:
+    """Luong's wiring, with each time step's combined vector fed to the next."""
+    _query_with_new_hidden_state(feeding=True)
+
+
 def _query_with_new_hidden_state(feeding: bool) -> None:
+    """Three time steps of Luong's decoder, with or without input feeding."""
     sketch = Sketch(8, 3.8)
     lstms, combined = [], []
     for t, x in enumerate((1.1, 3.8, 6.5), 1):
@@ -100,4 +107,5 @@ def _query_with_new_hidden_state(feeding: bool) -> None:
 
 
 def _from_encoder(sketch: Sketch, attend: Point, at: Point) -> None:
+    """Draw the encoder outputs at `at`, with an arrow to the box `attend`."""
     sketch.arrows(sketch.box(at, "encoder\noutputs", BLUE, 8.5), attend)
