@@ -19,7 +19,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
 from course_lib.files import bundled, data_folder
-from course_tools.workspace.handout import hand_out
+from course_tools.handout import hand_out
 
 REPOSITORY = "https://course.invalid/course"
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from course_lib.files import notebooks, number_of
 from course_tools.authoring.solved import solved
 from course_tools.marking.grading import grade
-from course_tools.workspace.record import as_bytes
+from course_tools.notebook.document import as_bytes
 
 
 def main() -> None:

@@ -12,13 +12,14 @@ from pathlib import Path
 
 from course_lib.classroom.workspace_settings import CHOSEN, MANUAL, read_settings, write_language
 from course_lib.errors import CourseError
-from course_lib.files import LANGUAGES, PathLike, lessons, notebooks, write_atomically
+from course_lib.files import PathLike, lessons, notebooks, write_atomically
 from course_lib.progress import note
+from course_tools.notebook.document import as_bytes, read_notebook
+from course_tools.notebook.record import read_record
 from course_tools.workspace.copies import fresh_copy
 from course_tools.workspace.folders import holds_originals
 from course_tools.workspace.manual import refresh_manual
 from course_tools.workspace.merging import counted
-from course_tools.workspace.record import as_bytes, read_copy, recorded
 from course_tools.workspace.replacing import outdated, update
 
 _CONFIG = Path(__file__).resolve().parent / "workspace" / "jupyter"
@@ -104,8 +105,8 @@ def _language_of_loose_copy(folder: Path) -> str | None:
     """A student may have downloaded a notebook alone, into a folder that is new to us."""
     for path in [] if (folder / MANUAL).exists() else sorted(folder.glob("*.ipynb")):
         with suppress(CourseError, OSError):
-            if (language := recorded(read_copy(path), "language")) in LANGUAGES:
-                return str(language)
+            if language := read_record(read_notebook(path)).language:
+                return language
     return None
 
 

@@ -15,7 +15,7 @@ from course_lib.files import bundled
 from course_tools.authoring.solved import solved as solved_assignment
 from course_tools.marking import export
 from course_tools.marking.tables import Table
-from course_tools.workspace.record import as_bytes
+from course_tools.notebook.document import as_bytes
 
 MOODLE = (
     '\ufeffIdentifier,"Full name",Status,Grade,"Maximum Grade","Last modified (grade)"\n'

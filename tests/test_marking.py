@@ -15,8 +15,8 @@ from course_lib.files import notebooks
 from course_tools.cli import main
 from course_tools.marking import worker
 from course_tools.marking.scheme import stubs
-from course_tools.marking.slicing import needed_by
 from course_tools.marking.submission import read_submission
+from course_tools.notebook.answers import needed_by
 
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 RELEASED_COLUMNS = ["file", "name", "lesson", "score", "out_of", "notes", "feedback"]
@@ -318,4 +318,4 @@ def test_only_what_an_answer_uses_is_run():
     lines = ["import os", "x = 1", "y = 2", "t = {}", "t[0] = y", "os.getcwd()", "n = 3"]
     lines += ["def f(x):\n    return [os, t, later, x, [n for n in x]]", "later = 4", "y = 5"]
     body = ast.parse("\n".join(lines)).body
-    assert [body.index(s) for s in needed_by(body[7:8], body, 8)] == [0, 2, 3, 4, 7, 8]
+    assert needed_by(body[7:8], body[:8], body[8:]) == [lines[n] for n in (0, 2, 3, 4, 7, 8)]

@@ -20,8 +20,9 @@ from course_lib import files
 from course_tools import lab
 from course_tools.marking.scheme import stubs
 from course_tools.marking.submission import read_submission
-from course_tools.workspace import copies, record, replacing
-from course_tools.workspace.folders import is_by_product
+from course_tools.notebook.document import fingerprint, read_notebook
+from course_tools.workspace import copies, replacing
+from course_tools.workspace.first_release import released_cells
 
 RELEASE = Path(__file__).parent / "releases" / "5ea5206" / "lessons.zip"
 RNN, CORPUS = "01_rnn_by_hand.ipynb", "15_your_own_corpus.ipynb"
@@ -235,7 +236,7 @@ def test_the_workspace_is_found_from_wherever_a_student_stands(
     assert found(deep) == work
     shutil.copy(work / RNN, tmp_path)  # nor does a stray one beside the clone
     assert "--workspace" in found(clone) and not (clone / "workspace").exists()
-    lab.copy_lessons(clone / "workspace")
+    lab.fill_workspace(clone / "workspace")
     assert found(clone) == found(clone / "docs") == clone / "workspace"
     assert found(clone, "1", "--workspace", work) == found(clone, work / RNN) == work
     assert "no lessons" in found(clone, "1", "--workspace", "absent")
@@ -448,19 +449,10 @@ def test_course_lab_counts_new_lessons_and_offers_newer_ones(course, work, clone
     assert "update" not in course("lab", clone / "notebooks")[2] and snapshot(clone) == before
 
 
-def test_by_products_are_told_from_work(course, work, tmp_path):
-    (work / RNN).write_text("spoilt")
-    course("reset", "1")
-    hand_in(tmp_path, {"my work/runs/first/model.json": {}, f"class/manual/{RNN}": {}})
-    left = [p for p in snapshot(work) | snapshot(tmp_path / "class") if not is_by_product(p)]
-    assert sorted(path.name for path in left) == [RNN, RNN, CORPUS]
-
-
 def test_the_shipped_hashes_are_those_of_the_releases_copies(released):
     for path in released.glob("*.ipynb"):
-        notebook = record.read_copy(path)
-        hashes = [(cell.id, record.fingerprint(cell)) for cell in notebook.cells]
-        assert [*record.handed_out(notebook, path.name).items()] == hashes
+        hashes = [(cell.id, fingerprint(cell)) for cell in read_notebook(path).cells]
+        assert list(released_cells(path.name).items()) == hashes
 
 
 def test_untouched_copies_from_the_release_become_todays(update, released, tmp_path):

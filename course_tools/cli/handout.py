@@ -19,7 +19,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from course_tools.workspace.handout import hand_out
+    from course_tools.handout import hand_out
 
     if args.ref and not args.colab:
         raise CourseError("--ref applies only with --colab.")

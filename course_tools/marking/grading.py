@@ -105,7 +105,7 @@ def _private(known: dict[str, Scheme], checks: Path | None) -> set[str]:
 
 def _read(file: File, known: Known) -> tuple[Row, Submission | None]:
     try:
-        found = read_submission(file.path, known=known)
+        found = read_submission(file.path, known)
     except (CourseError, OSError, RecursionError) as error:
         return Row(file.name, file.owner, notes=[f"Not marked. {error}"]), None
     return Row(file.name, file.owner, found.name, found.lesson, found.language), found

@@ -2,51 +2,43 @@
 
 import ast
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from course_lib.classroom.checks import Check, course_check
 from course_lib.errors import CourseError
-from course_tools.marking.parsing import parse_cell
-from course_tools.marking.slicing import binding, needed_by
 from course_tools.marking.worker import OWN_CHECK, Task, mark, own_check
-from course_tools.workspace.material import QUESTION, Material, check_calls, materials
+from course_tools.notebook.answers import needed_by
+from course_tools.notebook.code import check_calls, parse_cell, statements_binding
+from course_tools.notebook.document import code_cells, first_line, has_tag, prose
+from course_tools.workspace.material import QUESTION, Material, materials
 
 
 class Question(NamedTuple):
     points: int
-    own_lines: frozenset[str]  # of the question and its empty answer: not the student's
+    given_lines: list[str]  # of the question and its empty answer, so not the student's
 
 
-@dataclass(frozen=True)
 class Scheme:
-    number: str
-    stubs: dict[str, str]  # each exercise's code as handed out, in order
-    own: dict[str, Task]  # each of a teacher's exercises, with its stub as the answer
-    questions: dict[str, Question]  # by number
-    landmarks: frozenset[str]  # the ids and headings of its cells, at which a written answer ends
+    """The marking scheme of one notebook."""
 
-    @classmethod
-    def of(cls, found: Material) -> "Scheme":
-        cells = {cell.id: cell for cell in found.notebook.cells}
-        stubs = {
-            key.removeprefix("exercise-"): cell.source
-            for key, cell in cells.items()
-            if key.startswith("exercise-") and cell.cell_type == "code"
-        }
-        questions = {}
-        for cell in cells.values():
-            if asked := cell.cell_type == "markdown" and QUESTION.match(cell.source):
-                text = f"{cell.source}\n{cells[f'answer-{asked[1]}'].source}"
-                questions[asked[1]] = Question(int(asked[2]), frozenset(text.split("\n")))
-        firsts = (cell.source.partition("\n")[0] for cell in cells.values())
-        landmarks = frozenset([*cells, *(line for line in firsts if line.startswith("#"))])
-        return cls(found.number, stubs, _own_tasks(found), questions, landmarks)
+    def __init__(self, material: Material) -> None:
+        self.number = material.number
+        self.stubs = material.stubs
+        self.own = _own_tasks(material)  # a teacher's exercises, with their stubs as the answers
+        cells = {cell.id: cell for cell in material.notebook.cells}
+        self.questions: dict[str, Question] = {}  # by number
+        for cell in prose(material.notebook):
+            if heading := QUESTION.match(cell.source):
+                empty_answer = cells[f"answer-{heading['number']}"]
+                lines = cell.source.split("\n") + empty_answer.source.split("\n")
+                self.questions[heading["number"]] = Question(int(heading["points"]), lines)
+        headings = [first_line(cell) for cell in cells.values() if cell.source.startswith("#")]
+        self.landmarks = {*cells, *headings}  # a written answer ends at any such id or heading
 
     def check(self, name: str) -> Check | None:
-        """None for an exercise that only a teacher's private check can judge."""
+        """The check of an exercise, or None if only a teacher's private check can judge it."""
         label = f"{self.number}.{name}"
         if name in self.own:
             return own_check(label, tuple(self.own[name].own_check))
@@ -56,16 +48,19 @@ class Scheme:
             return None
 
     def points(self, name: str) -> int:
-        return check.points if (check := self.check(name)) else 1
+        check = self.check(name)
+        return check.points if check else 1
 
     @property
     def out_of(self) -> int:
-        return sum(map(self.points, self.stubs)) + sum(q.points for q in self.questions.values())
+        for_code = sum(self.points(name) for name in self.stubs)
+        return for_code + sum(question.points for question in self.questions.values())
 
     def is_own(self, name: str) -> bool:
+        """Whether the exercise is the teacher's, and not the course's."""
         return name in self.own or self.check(name) is None
 
-    def try_own_checks(self) -> None:
+    def require_failing_stubs(self) -> None:
         for task in self.own.values():
             if mark(task).status == "correct":
                 raise CourseError(
@@ -74,8 +69,10 @@ class Scheme:
                 )
 
     def require_checks(self, private: Collection[str]) -> None:
+        """Refuse an exercise that has no check, and is not among the `private` ones."""
         for name in self.stubs:
-            if not self.check(name) and (label := f"{self.number}.{name}") not in private:
+            label = f"{self.number}.{name}"
+            if not self.check(name) and label not in private:
                 raise CourseError(
                     f"The exercise {label} has no check. Give it one in its notebook, as in "
                     f'check("{label}", {name}, Part(...)), or in a file for --checks.'
@@ -83,28 +80,32 @@ class Scheme:
 
 
 def schemes(own: Path | None = None, language: str = "en") -> dict[str, Scheme]:
-    return {number: Scheme.of(found) for number, found in materials(own, language).items()}
+    """The scheme of each of the course's notebooks, and of those in `own`, by number."""
+    return {number: Scheme(material) for number, material in materials(own, language).items()}
 
 
 @cache
 def stubs() -> dict[str, dict[str, str]]:
     """For each of the course's notebooks, its exercises in order, with their code as handed out."""
-    return {number: scheme.stubs for number, scheme in schemes().items()}
+    return {number: material.stubs for number, material in materials().items()}
 
 
-def _own_tasks(found: Material) -> dict[str, Task]:
-    """From the teacher's notebook. The cell in a student's copy is never used."""
-    code = [cell for cell in found.notebook.cells if cell.cell_type == "code"]
+def _own_tasks(material: Material) -> dict[str, Task]:
+    """The exercises whose `check` has a third argument. A student's copy of it is never used."""
+    cells = code_cells(material.notebook.cells)
     tasks = {}
-    for label, call in check_calls(code).items():
-        if given := [*call.args[2:], *(keyword.value for keyword in call.keywords)]:
-            checked = next(n for n, cell in enumerate(code) if label in check_calls([cell]))
-            quick = (c for c in code[: checked + 1] if "slow" not in c.metadata.get("tags", []))
-            bodies = (parse_cell(cell.source) for cell in quick)
-            body = [s for body in bodies if not isinstance(body, str) for s in body]
-            body += ast.parse(f"{OWN_CHECK} = {ast.unparse(given[0])}").body
+    for position, cell in enumerate(cells):
+        for label, call in check_calls(cell).items():
+            extra_arguments = [*call.args[2:], *(keyword.value for keyword in call.keywords)]
+            if not extra_arguments:
+                continue
+            statements = []
+            for earlier in cells[: position + 1]:
+                if not has_tag(earlier, "slow"):
+                    statements += parse_cell(earlier).statements
+            make_check = ast.parse(f"{OWN_CHECK} = {ast.unparse(extra_arguments[0])}").body
+            statements += make_check
             name = label.partition(".")[2]
-            stub = binding(body, name)
-            needed = (needed_by(own, body, len(body)) for own in (stub, body[-1:]))
-            tasks[name] = Task(label, *([*map(ast.unparse, part)] for part in needed))
+            stub = needed_by(statements_binding(name, statements), statements, [])
+            tasks[name] = Task(label, stub, needed_by(make_check, statements, []))
     return tasks

@@ -1,7 +1,6 @@
 """The process in which one submission's answers are run and judged. `runner.py` watches it."""
 
 import builtins
-import dis
 import json
 import linecache
 import os
@@ -13,7 +12,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from types import CodeType
 from typing import Any, NamedTuple
 from unittest.mock import MagicMock
 
@@ -24,6 +22,7 @@ from course_lib.classroom.checks.showing import REWRITTEN
 from course_lib.classroom.language import say, speaking
 from course_lib.errors import CourseError
 from course_lib.files import write_atomically
+from course_tools.notebook.code import operands
 
 OWN_CHECK = "_the_check"
 
@@ -59,20 +58,13 @@ def own_check(exercise: str, statements: tuple[str, ...]) -> Check:
         reason = failures[0] if failures else "it is neither a Part nor an Exercise"
         raise CourseError(f"The check of {exercise} cannot be made: {reason.rstrip('.')}.")
     code = compile("\n".join(statements), exercise, "exec")
-    used, made = (_global_names(code, operation) for operation in ("LOAD_GLOBAL", "STORE_GLOBAL"))
+    used, made = (operands(code, operation) for operation in ("LOAD_GLOBAL", "STORE_GLOBAL"))
     if absent := used - made - {*scope, *dir(builtins)}:
         raise CourseError(
             f"The check of {exercise} uses `{min(absent)}`, which a student's copy does not define "
             "above it. A cell with the tag `solution` or `slow` does not count."
         )
     return check
-
-
-def _global_names(code: CodeType, operation: str) -> set[str]:
-    """Exact, where slicing takes extra names, such as `e` in `except Exception as e`."""
-    names = {step.argval for step in dis.get_instructions(code) if step.opname == operation}
-    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
-    return names.union(*(_global_names(function, operation) for function in inner))
 
 
 def mark(task: Task, checks: str | None = None, seed: int = 0) -> Mark:

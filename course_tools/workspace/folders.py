@@ -1,4 +1,4 @@
-"""What lies where in a workspace, and which workspace a command means."""
+"""Recognise a workspace, and find the one that a command means."""
 
 import os
 from pathlib import Path
@@ -7,15 +7,13 @@ from course_lib.classroom.workspace_settings import HANDOUT, MANUAL
 from course_lib.errors import CourseError
 from course_lib.files import bundled, notebooks
 
-DEFAULT = "workspace"
-OLD_COPIES = "old_copies"
 MARKER = f"{MANUAL}/.copied.json"
 
 
 def find_workspace(chosen: Path | None = None) -> Path:
-    """`chosen`; else the workspace around this folder, the one in JupyterLab, or the default."""
+    """`chosen`; else the workspace around this folder, the one in JupyterLab, or `workspace`."""
     here = (chosen or Path.cwd()).expanduser().resolve()
-    if any(map(holds_originals, [here, *here.parents])):
+    if is_among_originals(here):
         raise CourseError(
             f"{here} is the course's own, and is never changed. "
             "Name the folder with your copies of the lessons: --workspace FOLDER."
@@ -30,10 +28,11 @@ def find_workspace(chosen: Path | None = None) -> Path:
         around.append(folder)
         if holds_originals(folder / "notebooks"):  # nothing above the repository is meant
             break
-    served = [Path(root).resolve()] if (root := os.environ.get("JUPYTER_SERVER_ROOT")) else []
+    jupyter_root = os.environ.get("JUPYTER_SERVER_ROOT")
+    served = [Path(jupyter_root).resolve()] if jupyter_root else []
     # A subfolder may hold a spare copy of a lesson, so surer signs than that come first.
     sure = [folder for folder in around if os.path.lexists(folder / MARKER) or folder in served]
-    defaults = [folder / DEFAULT for folder in around + served]
+    defaults = [folder / "workspace" for folder in around + served]
     for folder in sure + around + served + defaults:
         if is_workspace(folder):
             return folder
@@ -44,7 +43,7 @@ def find_workspace(chosen: Path | None = None) -> Path:
 
 
 def is_workspace(folder: Path) -> bool:
-    """Those made by release 5ea5206 have no marker, only lessons."""
+    """Whether `folder` has a workspace's manual, a handout's, or just a copy of a lesson."""
     signs = [MARKER, HANDOUT, *(lesson.name for lesson in notebooks())]
     return any(os.path.lexists(folder / sign) for sign in signs) and not holds_originals(folder)
 
@@ -55,9 +54,5 @@ def holds_originals(folder: Path) -> bool:
     return in_a_clone or folder.resolve() == bundled("notebooks").resolve()
 
 
-def is_by_product(path: Path) -> bool:
-    """Whether a file is part of a workspace's manual, old copies or training runs."""
-    return any(
-        folder.name in (MANUAL, OLD_COPIES, "runs") and is_workspace(folder.parent)
-        for folder in path.parents
-    )
+def is_among_originals(folder: Path) -> bool:
+    return any(holds_originals(around) for around in (folder, *folder.parents))

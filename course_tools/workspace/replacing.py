@@ -3,7 +3,6 @@
 import re
 import uuid
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -11,74 +10,98 @@ from nbformat import NotebookNode
 from course_lib.classroom.language import speaking
 from course_lib.classroom.workspace_settings import read_settings
 from course_lib.errors import CourseError
-from course_lib.files import exclusive, notebooks, write_atomically
-from course_tools.workspace import record
-from course_tools.workspace.answers import as_submitted, keep_answers_whole
+from course_lib.files import exclusive, notebooks, number_of, write_atomically
+from course_tools.notebook.answers import student_name, which_lesson
+from course_tools.notebook.document import as_bytes, parse_notebook, read_notebook
+from course_tools.notebook.record import STORED_RUN, Fingerprints, read_record
 from course_tools.workspace.copies import fresh_copy, handout_copy
-from course_tools.workspace.folders import OLD_COPIES
+from course_tools.workspace.first_release import released_cells
 from course_tools.workspace.matching import match_cells
-from course_tools.workspace.material import material
-from course_tools.workspace.merging import counted, merge
+from course_tools.workspace.material import materials, read_material
+from course_tools.workspace.merging import Merge, counted
+from course_tools.workspace.rescuing import keep_answers_whole
+
+_OLD_COPIES = "old_copies"
 
 
 def outdated(workspace: Path) -> list[Path]:
     """The notebooks whose copies were made from another version, or in another language."""
-    found, language = [], read_settings(workspace).language
+    language = read_settings(workspace).language
+    found = []
     for lesson in notebooks():
         with suppress(CourseError, OSError):
-            copy = record.read_copy(workspace / lesson.name)
-            if not _stays(copy, fresh_copy(lesson, language), lesson.name):
+            copy = read_notebook(workspace / lesson.name)
+            if _needs_update(copy, fresh_copy(lesson, language), lesson):
                 found.append(lesson)
     return found
 
 
 def reset(workspace: Path, lesson: Path) -> str:
-    """Returns what was done, in words."""
-    path, settings = workspace / lesson.name, read_settings(workspace)
+    """Replace the copy of `lesson` by a fresh one. Returns what was done, in words."""
+    path = workspace / lesson.name
     with suppress(OSError, CourseError):
-        if record.recorded(record.read_copy(path), "own"):
+        if read_record(read_notebook(path)).own:
             return f"{lesson.name} has your teacher's own cells, so take it from the handout again."
+    settings = read_settings(workspace)
     if settings.handout:
-        fresh = record.as_bytes(handout_copy(material(lesson, settings.handout), workspace))
+        fresh = as_bytes(handout_copy(read_material(lesson, settings.handout), workspace))
     else:
-        fresh = record.as_bytes(fresh_copy(lesson, settings.language))
+        fresh = as_bytes(fresh_copy(lesson, settings.language))
     if not path.exists():
         write_atomically(path, fresh)
         return f"{lesson.name} was missing, and is now a fresh copy."
-    if (content := path.read_bytes()) == fresh:
+    content = path.read_bytes()
+    if content == fresh:
         return f"{lesson.name} is a fresh copy already."
     kept = _replace(path, content, fresh)
     return f"{lesson.name} is now a fresh copy. Your old file is {kept}."
 
 
 def update(workspace: Path, lesson: Path) -> list[str]:
-    """Returns what was done, and then any remarks. Nothing is done to a copy that is current."""
+    """Bring the copy of `lesson` up to date, with the student's work.
+
+    Returns what was done and then any remarks, or nothing if the copy was current.
+    """
     language = read_settings(workspace).language
-    path, fresh = workspace / lesson.name, fresh_copy(lesson, language)
-    notebook = record.parse(content := path.read_bytes())
-    if _stays(notebook, fresh, lesson.name):
+    path = workspace / lesson.name
+    content = path.read_bytes()
+    copy = parse_notebook(content)
+    fresh = fresh_copy(lesson, language)
+    if not _needs_update(copy, fresh, lesson):
         return []
-    old = as_submitted(notebook.cells)
-    if not lesson.name.startswith(old.lesson):
-        raise CourseError(f"It holds lesson {old.lesson}.")
-    then, now = (record.handed_out(version, lesson.name) for version in (notebook, fresh))
-    matches = match_cells(notebook.cells, then, now)
+    stubs = {number: material.stubs for number, material in materials().items()}
+    number = which_lesson(copy, stubs)
+    if number != number_of(lesson):
+        raise CourseError(f"It holds lesson {number}.")
+
+    old = _handed_out(copy, lesson)
+    new = _handed_out(fresh, lesson)
+    matches = match_cells(copy.cells, old, new)
     with speaking(language):
-        merged = merge(matches, fresh.cells, then, now)
-    keep_answers_whole(old, matches, merged)
-    fresh.cells = _with_distinct_ids(merged.cells)
-    fresh.metadata = fresh.metadata | notebook.metadata | {"course": fresh.metadata["course"]}
-    kept = _replace(path, content, record.as_bytes(fresh))
+        merge = Merge(matches, fresh.cells, old, new)
+    keep_answers_whole(copy.cells, matches, merge, stubs[number])
+    fresh.cells = _with_distinct_ids(merge.cells)
+    for key, value in copy.metadata.items():  # such as the kernel that the student chose
+        if key not in ("course", STORED_RUN):
+            fresh.metadata[key] = value
+    kept = _replace(path, content, as_bytes(fresh))
 
-    work = ["your name"] * bool(old.name)
-    work += [counted(n, kind) for kind, n in (+merged.carried).items() if kind != "name"]
+    work = ["your name"] if student_name(copy.cells) else []
+    work += [counted(count, kind) for kind, count in merge.carried.items()]
     carried = f", with {', '.join(work)}" if work else ""
-    return [f"{lesson.name} is updated{carried}. Your old file is {kept}.", *merged.remarks]
+    return [f"{lesson.name} is updated{carried}. Your old file is {kept}.", *merge.remarks]
 
 
-def _stays(copy: NotebookNode, fresh: NotebookNode, name: str) -> bool:
-    """A handout is the version that the teacher will mark."""
-    return bool(record.recorded(copy, "handout")) or record.is_current(copy, fresh, name)
+def _handed_out(copy: NotebookNode, lesson: Path) -> Fingerprints:
+    """The cells that `copy` began with."""
+    return read_record(copy).cells or released_cells(lesson.name)
+
+
+def _needs_update(copy: NotebookNode, fresh: NotebookNode, lesson: Path) -> bool:
+    if read_record(copy).handout:  # it is the version that the teacher will mark
+        return False
+    # As lists, since the order of the cells counts too.
+    return list(_handed_out(copy, lesson).items()) != list(_handed_out(fresh, lesson).items())
 
 
 def _with_distinct_ids(cells: list[NotebookNode]) -> list[NotebookNode]:
@@ -91,13 +114,14 @@ def _with_distinct_ids(cells: list[NotebookNode]) -> list[NotebookNode]:
 
 
 def _replace(path: Path, old: bytes, new: bytes) -> str:
-    """Returns where the old file is kept. It is safely there before the new one is written."""
-    folder = path.parent / OLD_COPIES
+    """Keep `old` in the folder of old copies, and only then write `new`. Returns where it is."""
+    folder = path.parent / _OLD_COPIES
     with exclusive(folder):
         if path.read_bytes() != old:
             raise CourseError("The file was saved just now; run the command again.")
-        names = (folder / f"{path.stem}-{number}.ipynb" for number in count(1))
-        kept = next(name for name in names if not name.exists())
+        number = 1
+        while (kept := folder / f"{path.stem}-{number}.ipynb").exists():
+            number += 1
         write_atomically(kept, old)
         write_atomically(path, new)
-    return f"{OLD_COPIES}/{kept.name}"
+    return f"{_OLD_COPIES}/{kept.name}"

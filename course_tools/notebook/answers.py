@@ -1,0 +1,150 @@
+"""Find a student's name and answers in a notebook, with the statements that each answer needs.
+
+Marking runs only those, so it trains no model, and an unfinished experiment costs nothing.
+"""
+
+import ast
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from nbformat import NotebookNode
+
+from course_lib.classroom.language import say
+from course_lib.errors import CourseError
+from course_tools.notebook.code import (
+    DEFINITIONS,
+    Code,
+    defines,
+    names_bound,
+    names_changed,
+    names_used,
+    parse_cell,
+    statements_binding,
+)
+from course_tools.notebook.document import code_cells, has_tag, title
+from course_tools.notebook.record import read_record
+
+# The name is read as text, so that forgotten or curly quotes cost nothing.
+_STUDENT = re.compile(
+    r"""^STUDENT(?:: str)? *= *(?:(["'])(?P<quoted>.*?)\1 *(?:#.*)?|(?P<bare>[^#\n]*).*)$""",
+    re.MULTILINE,
+)
+
+
+class Answer(NamedTuple):
+    statements: list[str]  # to run in order; none if there is no answer to try
+    note: str = ""
+
+
+def student_name(cells: list[NotebookNode]) -> str:
+    """The first name that is assigned to `STUDENT`, or "" if there is none."""
+    for cell in code_cells(cells):
+        for found in _STUDENT.finditer(cell.source):
+            if name := (found["quoted"] or found["bare"] or "").strip(" \"'“”‘’"):
+                return name[:200]
+    return ""
+
+
+def which_lesson(notebook: NotebookNode, exercises: Mapping[str, Iterable[str]]) -> str:
+    """The number of the lesson that `notebook` most resembles, given each lesson's exercises.
+
+    A file's name says nothing, since platforms and students change it.
+    """
+    cells = notebook.cells
+    text = "\n".join(cell.source for cell in cells)
+    own = read_record(notebook).own
+
+    def count_signs(number: str) -> int:
+        signs = [title(notebook).startswith(f"# {number}."), own == number]
+        signs.append(f'check("{number}.' in text)
+        signs += [has_exercise(cells, name) for name in exercises[number]]
+        return sum(signs)
+
+    best = max(exercises, key=count_signs)
+    checked = set(re.findall(r"(?m)^check\(.(\w+)\.", text))
+    if not count_signs(best) or (checked and checked.isdisjoint(exercises)):
+        raise CourseError(
+            "It has neither the title nor any exercise of a lesson. "
+            "If it is a notebook of your own, name its folder with --own."
+        )
+    return best
+
+
+def has_exercise(cells: list[NotebookNode], name: str) -> bool:
+    return any(cell.id == f"exercise-{name}" or defines(cell, name) for cell in cells)
+
+
+def find_answers(cells: list[NotebookNode], stubs: dict[str, str]) -> dict[str, Answer]:
+    """The answer to each exercise in `stubs`, which has their code as it was handed out."""
+    cells = code_cells(cells)
+    codes = [parse_cell(cell) for cell in cells]
+    return {name: _find_answer(name, stub, cells, codes) for name, stub in stubs.items()}
+
+
+def _find_answer(name: str, stub: str, cells: list[NotebookNode], codes: list[Code]) -> Answer:
+    # Cells are known by their positions. For each, these are its statements that bind `name`.
+    bindings = [statements_binding(name, code.statements) for code in codes]
+    attempts = [
+        n
+        for n, cell in enumerate(cells)
+        if has_exercise([cell], name) and (bindings[n] or codes[n].problem)
+    ]
+    if not attempts:  # an import or an assignment will do
+        attempts = [n for n, found in enumerate(bindings) if found][:1]
+    if not attempts:
+        return Answer([], say("its cell was deleted, or no longer defines it"))
+
+    untouched = ast.dump(statements_binding(name, ast.parse(stub).body)[0])
+    edited = [n for n in attempts if [ast.dump(s) for s in bindings[n]] != [untouched]]
+    readable = [n for n in edited if not codes[n].problem]
+    chosen = (readable or edited or attempts)[-1]
+    if codes[chosen].problem:
+        return Answer([], say("its cell {}", codes[chosen].problem))
+
+    # Helpers count as they stood when the student last checked this answer.
+    checks = [n for n, cell in enumerate(cells) if re.search(rf"check\(.*\.{name}\b", cell.source)]
+    last_checked = max([chosen, *checks])
+    above: list[ast.stmt] = []
+    below: list[ast.stmt] = []
+    for n, code in enumerate(codes):
+        side = above if n <= last_checked else below
+        if n == chosen:
+            side += code.statements
+        elif not has_tag(cells[n], "slow"):
+            side += [statement for statement in code.statements if statement not in bindings[n]]
+    statements = needed_by(codes[chosen].statements, above, below)
+
+    note = ""
+    if len(attempts) > 1:
+        note = say("it is defined in {} cells; the lowest attempt is marked", len(attempts))
+    elif not isinstance(bindings[chosen][-1], DEFINITIONS):
+        note = say("it is imported or assigned, not written with def")
+    return Answer(statements, note)
+
+
+def needed_by(wanted: list[ast.stmt], above: list[ast.stmt], below: list[ast.stmt]) -> list[str]:
+    """The code of `wanted`, and of all statements that make or change a name it uses, in order.
+
+    `wanted` is among the statements `above`. Those `below` count only for names that are new.
+    Calls of `check` are left out.
+    """
+    statements = above + below
+    imported: set[str] = set()
+    for statement in statements:
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            imported |= names_bound(statement)
+    # A call such as `np.save(...)` does not change `np`.
+    writes = {s: names_bound(s) | (names_changed(s) - imported) for s in statements}
+    bound_above = {name for statement in above for name in names_bound(statement)}
+    for statement in below:
+        writes[statement] -= bound_above
+
+    needed: set[ast.stmt] = set()
+    used = {"*"}  # a star import may bind any name
+    new = {s for s in wanted if not (isinstance(s, ast.Expr) and "check" in names_used(s))}
+    while new:
+        needed |= new
+        used.update(*map(names_used, new))
+        new = {statement for statement in statements if writes[statement] & used} - needed
+    return [ast.unparse(statement) for statement in statements if statement in needed]
