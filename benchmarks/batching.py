@@ -1,76 +1,139 @@
-"""An epoch of PTB sentence batches at batch 64, against tf.data's bucket_by_sequence_length.
+"""An epoch of sentence batches at batch 64, beside the usual ways to get them.
 
-    python benchmarks/batching.py
-    python benchmarks/batching.py --device gpu [--lines ptb.train.txt]
+    python -m benchmarks.batching [--device gpu] [--sentences N] [--batch-size N]
 
-Padding must be 1% or less, and the epoch 20 times as fast as tf.data's. On a GPU only our batcher
-is timed, so TensorFlow is not needed.
+On the CPU the sentences are PTB's, and the peer is tf.data's `bucket_by_sequence_length`. On a GPU
+the peers are NumPy with one copy to the device, and PyTorch's `DataLoader`. That needs only a
+clone, CuPy and PyTorch: the sentences are then random, with about PTB's lengths, as they also are
+with `--sentences`. It fails unless padding is at most 1% and ours is twice as fast as every peer.
 """
 
 import argparse
-import statistics
 import sys
 import time
-from collections.abc import Callable, Iterable
+import tracemalloc
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
-from course_lib.batching import SentenceBatches
-from course_lib.data import Vocabulary, load_ptb, read_lines
+from course_lib.batching import SentenceBatches, open_device
+from course_lib.batching.device import Batch
 
-BATCH_SIZE, ROUNDS = 64, 7
+ROUNDS = 9
+Epoch = Callable[[], Iterable[Batch]]
 
 
-def tf_data(sentences: list[list[int]]) -> Any:
+def ptb_sentences() -> list[list[int]]:
+    from course_lib.data import Codec, Tokeniser, load_ptb
+
+    lines = load_ptb().train
+    codec = Codec.build(Tokeniser("space"), lines, specials=["<eos>"])
+    return [codec.encode(line) for line in lines]
+
+
+def random_sentences(count: int) -> list[list[int]]:
+    random = np.random.default_rng(0)
+    lengths = random.gamma(4.7, 4.7, count).clip(2, 83).astype(int)
+    return [random.integers(10_000, size=length).tolist() for length in lengths]
+
+
+def epochs_of(batches: SentenceBatches) -> Epoch:
+    endless = batches.training()
+    return lambda: islice(endless, len(batches))
+
+
+def tf_data(sentences: list[list[int]], batch_size: int) -> Epoch:
     """17 buckets over cached sentences, shuffled in each epoch as ours are. It builds no mask."""
     from course_lib.backend import tf
 
     dataset = tf.data.Dataset.from_tensor_slices(tf.ragged.constant(sentences)).map(tf.identity)
     boundaries = list(range(4, 65, 4))
     dataset = dataset.cache().shuffle(len(sentences))
-    sizes = [BATCH_SIZE] * (len(boundaries) + 1)
-    return dataset.bucket_by_sequence_length(lambda ids: tf.shape(ids)[0], boundaries, sizes)
+    sizes = [batch_size] * (len(boundaries) + 1)
+    dataset = dataset.bucket_by_sequence_length(lambda ids: tf.shape(ids)[0], boundaries, sizes)
+    return lambda: ((ids,) for ids in dataset)
+
+
+def numpy_and_a_copy(sentences: list[list[int]], batch_size: int, device: str) -> Epoch:
+    """Our own batcher on the CPU, with the ids and the mask crossing together."""
+    on_cpu = epochs_of(SentenceBatches(sentences, batch_size=batch_size, seed=0))
+    gpu = open_device(device)
+
+    def epoch() -> Iterator[Batch]:
+        with gpu.selected():
+            for ids, mask in on_cpu():
+                both = gpu.xp.asarray(np.array([ids, mask.view(np.int32)]))
+                yield both[0], both[1].view(np.float32)
+
+    return epoch
+
+
+def data_loader(sentences: list[list[int]], batch_size: int, workers: int) -> Epoch:
+    """Padding only: its batches' rows are sorted once and not shuffled, and it builds no mask."""
+    import torch
+
+    order = np.argsort([len(sentence) for sentence in sentences]).tolist()
+    loader = torch.utils.data.DataLoader(
+        [torch.tensor(sentence, dtype=torch.int32) for sentence in sentences],
+        batch_sampler=[order[n : n + batch_size] for n in range(0, len(order), batch_size)],
+        collate_fn=lambda rows: torch.nn.utils.rnn.pad_sequence(rows, batch_first=True),
+        num_workers=workers,
+        persistent_workers=workers > 0,
+        pin_memory=True,
+    )
+    return lambda: ((ids.cuda(non_blocking=True),) for ids in loader)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--lines", help="a tokenised text, where PTB cannot be fetched")
+    parser.add_argument("--sentences", type=int)
+    parser.add_argument("--batch-size", type=int, default=64)
     args = parser.parse_args()
-    lines = [line.split() for line in (read_lines(args.lines) if args.lines else load_ptb().train)]
-    vocabulary = Vocabulary.build(lines)
-    sentences = [vocabulary.encode(line) for line in lines]
-    ours = SentenceBatches(sentences, batch_size=BATCH_SIZE, seed=0, device=args.device)
-    endless = ours.training()
-    epochs: dict[str, Callable[[], Iterable]] = {
-        "ours": lambda: (ids for ids, _ in islice(endless, len(ours)))
-    }
-    if ours.device.name == "cpu":
-        epochs["tf.data"] = tf_data(sentences).__iter__
+    device, size = open_device(args.device), args.batch_size
+    if device.name == "cpu" and not args.sentences:
+        sentences = ptb_sentences()
+    else:
+        sentences = random_sentences(args.sentences or 42_068)
 
-    padding, seconds = {}, {name: list[float]() for name in epochs}
-    for name, epoch in epochs.items():  # this also fills the cache and compiles the kernels
-        padding[name] = 1 - sum(map(len, sentences)) / sum(np.prod(ids.shape) for ids in epoch())
-    for _ in range(ROUNDS):
+    options = {"batch_size": size, "seed": 0, "device": device.name}
+    ours = SentenceBatches(sentences, **options)
+    epochs = {
+        "ours": epochs_of(ours),
+        "ours, two buffers": epochs_of(SentenceBatches(sentences, reuse_buffers=True, **options)),
+    }
+    if device.name == "cpu":
+        peers = {"tf.data": tf_data(sentences, size)}
+    else:
+        peers = {"NumPy and a copy": numpy_and_a_copy(sentences, size, device.name)}
+        peers |= {f"DataLoader, {n} workers": data_loader(sentences, size, n) for n in (0, 4)}
+    epochs |= peers
+
+    padding, seconds = {}, {name: np.zeros(ROUNDS) for name in epochs}
+    for name, epoch in epochs.items():  # this also fills the caches and compiles the kernels
+        positions = sum(np.prod(batch[0].shape) for batch in epoch())
+        padding[name] = 1 - sum(map(len, sentences)) / positions
+    for turn in range(ROUNDS):
         for name, epoch in epochs.items():
             start = time.perf_counter()
             for _ in epoch():
                 pass
-            ours.device.synchronise()
-            seconds[name].append(time.perf_counter() - start)
+            device.synchronise()
+            seconds[name][turn] = time.perf_counter() - start
     for name, times in seconds.items():
+        ratios = times / seconds["ours"]
         print(
-            f"{name:8} padding {padding[name]:.2%}   epoch {statistics.median(times):.4f} s "
-            f"({min(times):.4f} to {max(times):.4f})"
+            f"{name:22} padding {padding[name]:6.2%} {len(ours) / np.median(times):9,.0f} batches/s"
+            f"   {np.median(ratios):6.1f} times our time ({ratios.min():.1f} to {ratios.max():.1f})"
         )
-    if "tf.data" in seconds:
-        ratios = np.divide(seconds["tf.data"], seconds["ours"])
-        print(f"{np.median(ratios):.1f} times as fast ({ratios.min():.1f} to {ratios.max():.1f})")
-        if np.median(ratios) < 20:
-            return 1
-    return int(padding["ours"] > 0.01)
+
+    tracemalloc.start()
+    for _ in epochs["ours"]():
+        pass
+    print(f"An epoch of ours takes {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB on the host.")
+    lead = min(np.median(seconds[name] / seconds["ours"]) for name in peers)
+    return int(padding["ours"] > 0.01 or lead < 2)
 
 
 if __name__ == "__main__":

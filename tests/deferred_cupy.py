@@ -1,7 +1,7 @@
 """A stand-in for CuPy whose streams put their work off, so that a missing wait shows.
 
-Arrays are NumPy's. Each operation joins the current stream's queue. `hurry(stream)` says whether a
-stream runs now, as far as its waits allow; otherwise it runs only when something forces it to.
+Arrays are NumPy's. Each operation with an `out` joins the current stream's queue. `hurry(stream)`
+says whether a stream runs now, as far as its waits allow; otherwise it runs only when forced to.
 """
 
 from collections import deque
@@ -11,6 +11,24 @@ from types import SimpleNamespace
 import numpy as np
 
 JUNK = 77  # what new memory holds
+
+
+class Array(np.ndarray):
+    @property
+    def data(self):
+        return SimpleNamespace(ptr=self.ctypes.data)
+
+    def copy(self, order="C"):
+        copy = aligned(self.shape, self.dtype)
+        copy[...] = self
+        return copy
+
+
+def aligned(shape, dtype):
+    """New memory, aligned as on a GPU."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    raw = np.full(size + 256, JUNK, np.uint8)
+    return raw[-raw.ctypes.data % 256 :][:size].view(dtype).reshape(shape).view(Array)
 
 
 class Stream:
@@ -57,9 +75,13 @@ class DeferredCupy:
             Device=self._select,
             Stream=lambda non_blocking: self.producer,
             get_current_stream=lambda: self.current[-1],
-            runtime=SimpleNamespace(getDeviceCount=lambda: devices),
+            runtime=SimpleNamespace(getDeviceCount=lambda: devices, deviceSynchronize=self._finish),
         )
-        self.arange = np.arange
+        self.arange, self.searchsorted = np.arange, np.searchsorted
+
+    def _finish(self):
+        self.producer.synchronize()
+        self.consumer.synchronize()
 
     @contextmanager
     def _select(self, number):
@@ -84,13 +106,15 @@ class DeferredCupy:
 
     def empty(self, size, dtype):
         self.allocated_on.append(self.device)
-        raw = np.full(size * np.dtype(dtype).itemsize + 256, JUNK, np.uint8)
-        return raw[-raw.ctypes.data % 256 :][: len(raw) - 256].view(dtype)  # aligned, as on a GPU
+        return aligned(size, dtype)
 
     def asarray(self, host):
         self.uploads.append(host.size)
-        array = self.empty(host.size, host.dtype).reshape(host.shape)
-        self.copyto(array, host.copy())
+        array = self.empty(host.shape, host.dtype)
+        if self.current[-1] is self.producer:
+            self.copyto(array, host.copy())
+        else:  # a block's operations have no `out`, so they run at once
+            array[...] = host
         return array
 
     def read_later(self, batch):

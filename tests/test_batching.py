@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -6,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from course_lib import CourseError
+from course_lib.backend import keras, tf
 from course_lib.batching import SentenceBatches, StreamWindows, pad
 from course_lib.data import load_ptb
 
@@ -76,7 +78,7 @@ def test_epochs_and_unseeded_batchers_differ():
 
 
 def test_a_pass_reuses_two_buffers_and_no_other_pass_touches_them():
-    batches = SentenceBatches(numbered([3, 1, 4, 1, 5, 9, 2, 6]), batch_size=2, seed=0)
+    batches = SentenceBatches(numbered([3, 1, 4, 1, 5, 9, 2, 6]), batch_size=2, reuse_buffers=True)
     training = batches.training()
     assert len({ids.ctypes.data for ids, _ in islice(training, 20)}) == 2
     ids, mask = next(training)
@@ -85,8 +87,9 @@ def test_a_pass_reuses_two_buffers_and_no_other_pass_touches_them():
     assert rows(ids, mask) == before and ids.flags.c_contiguous
 
 
-def test_setting_the_position_mid_pass_drops_the_batch_gathered_ahead():
-    batches = SentenceBatches(numbered(range(1, 20)), batch_size=2, seed=0)
+@pytest.mark.parametrize("reuse_buffers", [False, True])
+def test_setting_the_position_mid_pass_drops_what_was_gathered_ahead(reuse_buffers):
+    batches = SentenceBatches(numbered(range(1, 20)), batch_size=2, reuse_buffers=reuse_buffers)
     training = batches.training()
     first = take(training, 5)
     batches.position = 1
@@ -109,6 +112,18 @@ def test_drops_are_counted():
         (lambda: SentenceBatches([[1]], batch_size=0), "batch_size must be at least 1"),
         (lambda: StreamWindows([], batch_size=2, window=3), "too short"),
         (lambda: StreamWindows(range(6), batch_size=2, window=3), "too short"),
+        (lambda: SentenceBatches([[0.2, 0.9]], batch_size=2), "these are float64"),
+        (lambda: StreamWindows(np.linspace(0, 1), batch_size=2, window=3), "these are float64"),
+        (lambda: pad([[1], [2**31]]), "these are 2147483648"),
+        (lambda: pad([np.array([2**32 + 1])]), "these are 4294967297"),
+        (lambda: pad([[1, -1]]), "these are -1"),
+        (lambda: pad(["12", "345"]), "Codec.encode"),
+        (lambda: SentenceBatches([["a", "b"]], batch_size=2), "Codec.encode"),
+        (lambda: SentenceBatches([[1], [2]], [0, 1], batch_size=2), "labels="),
+        (lambda: SentenceBatches([[1], [2]], labels=[0], batch_size=2), "as many labels"),
+        (lambda: SentenceBatches([[1]], labels=["good"], batch_size=2), "Number the classes"),
+        (lambda: SentenceBatches([[1]], labels=[2**31], batch_size=2), "too large"),
+        (lambda: list(SentenceBatches([[1]], batch_size=2)), "training"),
     ],
 )
 def test_bad_input(make, reason):
@@ -119,11 +134,11 @@ def test_bad_input(make, reason):
 def test_ptb_batches_are_barely_padded_and_long_ones_are_spread_out():
     sentences = [[1] * (len(line.split()) + 1) for line in load_ptb().train]
     batches = SentenceBatches(sentences, batch_size=64, seed=0)
-    masks = [mask.copy() for _, mask in islice(batches.training(), len(batches))]
+    masks = [mask for _, mask in islice(batches.training(), len(batches))]
     assert len(masks) == 658
     assert 1 - sum(m.sum() for m in masks) / sum(m.size for m in masks) < 0.005
     assert abs(np.corrcoef(range(658), [m.shape[1] for m in masks])[0, 1]) < 0.15
-    assert len(StreamWindows(np.zeros(929_589), batch_size=20, window=35)) == 1327
+    assert len(StreamWindows(np.zeros(929_589, int), batch_size=20, window=35)) == 1327
 
 
 @given(st.integers(40, 200), st.integers(1, 5), st.integers(1, 7), st.booleans())
@@ -135,3 +150,72 @@ def test_rows_continue_and_targets_are_one_ahead(length, size, window, keep_tail
     assert inputs.ravel().tolist() == list(range(inputs.size))
     assert (targets == inputs + 1).all()
     assert length - 1 - inputs.size < size * (1 if keep_tail else window)
+
+
+@given(LENGTHS, st.integers(1, 8), st.integers(1, 200))
+def test_kept_batches_equal_those_of_two_buffers_whatever_the_block(lengths, size, block_size):
+    sides, stream = (numbered(lengths), numbered(lengths[::-1])), np.arange(99)
+    for make in (
+        partial(SentenceBatches, *sides, labels=lengths, batch_size=size, seed=3),
+        partial(StreamWindows, stream, batch_size=size, window=lengths[0], keep_tail=True),
+    ):
+        kept, reused = make(), make(reuse_buffers=True)
+        kept.device.block_size = block_size
+        batches = [*islice(kept.training(), 50), *kept.validation()]
+        assert take(batches, 999) == take(reused.training(), 50) + take(reused.validation(), 999)
+        for array in (array for batch in batches for array in batch):
+            assert array.flags.c_contiguous
+            array[:] = 0  # the caller's own: the next pass is not affected
+        assert take(kept.validation(), 999) == take(reused.validation(), 999)
+
+
+@pytest.mark.parametrize("kind", [np.int32, np.float32])
+def test_labels_stay_with_their_sentences_when_some_are_dropped(kind):
+    labels = np.arange(1, 7).astype(kind).tolist()
+    sentences = numbered([3, 0, 1, 9, 2, 3])
+    batches = SentenceBatches(sentences, labels=labels, batch_size=3, max_length=5)
+    for ids, _, found in islice(batches.training(), 6):
+        np.testing.assert_array_equal(found, ids[:, 0].astype(kind), strict=True)
+
+
+def test_a_block_is_bounded_although_the_longest_sentences_come_together():
+    batches = SentenceBatches(numbered([1] * 9000 + [900] * 900), batch_size=10)
+    largest = max(ids.base.size for ids, _ in batches.validation())
+    assert largest <= batches.device.block_size + 10 * 900
+
+
+def test_pad_takes_arrays_tuples_and_tensors():
+    sentences = [np.array([4, 5], np.uint8), (6,), tf.constant([7, 8]), [np.int64(9)], []]
+    assert pad(sentences)[0].tolist() == [[4, 5], [6, 0], [7, 8], [9, 0], [0, 0]]
+
+
+def test_tf_data_and_keras_fit_get_each_id_once():
+    batches = SentenceBatches(numbered([3] * 500), batch_size=4)
+    specs = tuple(tf.TensorSpec([None, None], kind) for kind in (tf.int32, tf.float32))
+    dataset = tf.data.Dataset.from_generator(batches.validation, output_signature=specs)
+    firsts = [ids[:, 0] for ids, _ in dataset.prefetch(50).as_numpy_iterator()]
+    assert np.concatenate(firsts).tolist() == list(range(1, 501))
+
+    seen = tf.Variable(tf.zeros(4000))
+
+    class Counter(keras.Model):
+        def train_step(self, batch):
+            seen.assign_add(tf.reduce_sum(tf.one_hot(batch[0], 4000), [0, 1]))
+            return {}
+
+    (model := Counter()).compile(jit_compile=False)
+    windows = StreamWindows(np.arange(4001), batch_size=4, window=10)
+    model.fit(windows.training(), steps_per_epoch=len(windows), shuffle=False, verbose=0)
+    assert (seen.numpy() == 1).all()
+
+
+def test_the_fingerprint_covers_every_id_and_setting_but_not_the_position():
+    def of(sentences=((1, 2), (3,), (4,)), **changes):
+        return SentenceBatches(sentences, **{"batch_size": 1, "seed": 0} | changes).fingerprint()
+
+    changed = [of([[1, 2], [3], [5]]), of([[1], [2, 3], [4]]), of(seed=1), of(batch_size=2)]
+    assert len({of(), of(max_length=1), of(labels=[0, 1, 0]), *changed}) == 7
+    windows, other = (StreamWindows([1, 2, 3, n], batch_size=1, window=1) for n in (4, 5))
+    before = windows.fingerprint()
+    next(windows.training())
+    assert windows.fingerprint() == before != other.fingerprint()

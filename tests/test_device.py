@@ -1,7 +1,9 @@
 """The batchers' GPU path, against a stand-in for CuPy. test_gpu.py has the tests for a real one."""
 
+import os
 import random
 import sys
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from types import SimpleNamespace
@@ -19,14 +21,19 @@ from course_lib.training import as_tensors, fit
 from course_lib.training.fast.gpu_batches import shared_device
 
 SENTENCES = [[n] * (1 + n % 7) for n in range(1, 40)]
-BATCHERS = {
-    "pairs": lambda on: SentenceBatches(
-        SENTENCES, SENTENCES[::-1], batch_size=4, seed=1, device=on
-    ),
-    "windows": lambda on: StreamWindows(
-        range(99), batch_size=3, window=5, keep_tail=True, device=on
-    ),
-}
+
+
+def pairs(device, reuse_buffers=True):
+    options = {"labels": range(39), "seed": 1, "device": device, "reuse_buffers": reuse_buffers}
+    return SentenceBatches(SENTENCES, SENTENCES[::-1], batch_size=4, **options)
+
+
+def windows(device, reuse_buffers=True):
+    options = {"keep_tail": True, "device": device, "reuse_buffers": reuse_buffers}
+    return StreamWindows(range(99), batch_size=3, window=5, **options)
+
+
+BATCHERS = {"pairs": pairs, "windows": windows}
 
 
 def on_stand_in(cupy, make, device="gpu"):
@@ -65,9 +72,11 @@ def test_without_either_wait_the_batches_are_wrong(make, hasty):
 def test_the_corpus_is_uploaded_once_and_a_batch_is_one_gather_ahead_of_its_use():
     cupy = DeferredCupy(lambda stream: stream.name == "producer")
     batches = on_stand_in(
-        cupy, lambda on: SentenceBatches(SENTENCES, batch_size=3, device=on), "gpu:1"
+        cupy,
+        lambda on: SentenceBatches(SENTENCES, batch_size=3, device=on, reuse_buffers=True),
+        "gpu:1",
     )
-    assert cupy.uploads.count(1 + sum(map(len, SENTENCES))) == 1
+    assert cupy.uploads.count(7 + sum(map(len, SENTENCES))) == 1
     cupy.uploads.clear()
     training = batches.training()
     next(training)
@@ -76,6 +85,18 @@ def test_the_corpus_is_uploaded_once_and_a_batch_is_one_gather_ahead_of_its_use(
         cupy.read_later(batch)
     assert cupy.gathers == 32 and cupy.uploads == [2 * 3] * 32  # starts and lengths
     assert set(cupy.allocated_on) == {1} and cupy.device == 0
+
+
+@pytest.mark.parametrize("make", BATCHERS.values(), ids=BATCHERS)
+def test_blocks_reach_tensorflow_whole_with_a_few_uploads_for_each_epoch(make):
+    cupy = DeferredCupy()
+    batches = on_stand_in(cupy, partial(make, reuse_buffers=False))
+    cupy.uploads.clear()
+    kept = list(as_tensors(batches.validation(), batches.device))
+    assert len(cupy.uploads) <= 5 < len(kept)
+    for tensors, arrays in zip(kept, make("cpu").validation(), strict=True):
+        for tensor, array in zip(tensors, arrays, strict=True):
+            np.testing.assert_array_equal(tensor.numpy(), array, strict=True)
 
 
 def test_leaving_early_waits_for_the_gather_under_way():
@@ -148,22 +169,28 @@ def test_a_device_that_is_misspelt_or_not_there():
         on_stand_in(DeferredCupy(), open_device, "gpu:2")
 
 
-def test_training_uses_a_gpu_only_if_tensorflow_sees_it_too(monkeypatch):
+def test_training_gathers_on_a_gpu_only_if_asked_and_tensorflow_sees_it_too(monkeypatch):
     monkeypatch.setattr(tf.config, "get_visible_devices", lambda _: ["a GPU"])
-    assert on_stand_in(DeferredCupy(), shared_device, "auto") == "gpu:0"
-    monkeypatch.setattr(tf.config, "get_visible_devices", lambda _: [])
+    assert on_stand_in(DeferredCupy(), shared_device, "gpu") == "gpu:0"
     assert on_stand_in(DeferredCupy(), shared_device, "auto") == "cpu"
+    monkeypatch.setattr(tf.config, "get_visible_devices", lambda _: [])
     with pytest.raises(CourseError, match="TensorFlow sees no GPU"):
         on_stand_in(DeferredCupy(), shared_device, "gpu")
 
 
-def test_the_gpu_tests_need_no_tensorflow_and_skip_with_a_reason(python):
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for nvidia-smi is a shell script")
+@pytest.mark.parametrize(("listing", "status"), [("", 0), ("GPU 0: a card", 1)])
+def test_the_gpu_tests_need_no_tensorflow_and_skip_only_without_a_card(
+    python, tmp_path, listing, status
+):
+    (tmp_path / "nvidia-smi").write_text(f"#!/bin/sh\necho '{listing}'\n")
+    (tmp_path / "nvidia-smi").chmod(0o755)
     script = """
 import sys, pytest
-absent = "tensorflow keras nbval hypothesis opencc filelock platformdirs regex"
+absent = "cupy tensorflow keras nbval nbformat hypothesis opencc filelock platformdirs regex"
 sys.modules.update(dict.fromkeys(absent.split()))
 sys.exit(pytest.main(["-m", "gpu", "-rs", "-p", "no:cacheprovider"]))
 """
-    options = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "CUDA_VISIBLE_DEVICES": "-1"}
+    options = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PATH": str(tmp_path)}
     result = python("-c", script, cwd=Path(__file__).parent.parent, **options)
-    assert result.returncode == 0 and "Cannot use the GPU" in result.stdout
+    assert result.returncode == status and "Cannot use the GPU" in result.stdout

@@ -1,84 +1,95 @@
 """What every batcher offers: an endless training pass that can resume, and one ordered pass."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any
+from itertools import count
+from typing import NoReturn
 
-from course_lib.batching.device import open_device
+import numpy as np
 
-Batch = tuple[Any, ...]  # NumPy or CuPy arrays
-Place = tuple[int | None, int]  # the epoch (None in the ordered pass), and the batch's number
+from course_lib.batching.buffers import DoubleBuffer
+from course_lib.batching.device import Batch, open_device
+from course_lib.errors import CourseError
 
 
 class Batches(ABC):
     """`position` counts the training batches handed out. Set it to resume: it is the only state.
 
-    Each pass fills its own two buffers in turn, so a batch is good only until the next one is
-    asked for from that pass. Copy it to keep it. On a GPU, read it on the stream that is current
-    when you ask for it and for the next.
+    A batch is the caller's to keep. Many are gathered at once into new memory, as a *block*, so
+    that the fixed cost of each array operation is shared among them.
+
+    With `reuse_buffers`, each pass fills its own two buffers in turn instead, and a batch is good
+    only until the next is asked for from that pass. On a GPU, read it on the stream that is
+    current when you ask for it and for the next.
     """
 
-    def __init__(self, device: str) -> None:
+    def __init__(self, device: str, reuse_buffers: bool) -> None:
         self.device = open_device(device)
+        self.reuse_buffers = reuse_buffers
         self.position = 0
 
     @abstractmethod
     def __len__(self) -> int:
         """Batches per epoch."""
 
-    @abstractmethod
-    def _allocate(self) -> Any:
-        """A buffer that can hold the largest batch."""
-
-    @abstractmethod
-    def _fill(self, buffer: Any, epoch: int | None, number: int) -> Batch:
-        """Queue the work that puts one batch in `buffer`, and return views of it."""
+    def __iter__(self) -> NoReturn:
+        raise CourseError("Loop over `.training()`, which never ends, or over `.validation()`.")
 
     def training(self) -> Iterator[Batch]:
         """Epoch after epoch, for ever, from `position`."""
-
-        def places() -> Iterator[tuple[Place, Place]]:
-            while True:
-                self.position += 1
-                yield divmod(self.position - 1, len(self)), divmod(self.position, len(self))
-
-        return self._serve(places())
+        while True:
+            expected = self.position
+            first_epoch, first = divmod(expected, len(self))
+            for batch in self._serve(self._epochs_from(first_epoch, first)):
+                self.position = expected = expected + 1
+                yield batch
+                if self.position != expected:  # the caller has set it
+                    break
 
     def validation(self) -> Iterator[Batch]:
         """Everything once, always in the same order. It leaves `position` alone."""
-        last = len(self) - 1
-        return self._serve(
-            ((None, n), (None, n + 1) if n < last else None) for n in range(last + 1)
-        )
+        return self._serve(iter([(None, 0)]))
 
-    def _serve(self, places: Iterator[tuple[Place, Place | None]]) -> Iterator[Batch]:
-        """Hand out the batch at each place, while the one that follows it is being gathered."""
-        device = self.device
-        with device.selected():
-            buffers = [self._allocate(), self._allocate()]
+    def fingerprint(self) -> str:
+        """A hash of all the data and of each setting that decides the batches."""
+        digest = hashlib.sha256()
+        for part in self._contents():
+            digest.update(repr(np.shape(part)).encode())
+            digest.update(part.data if isinstance(part, np.ndarray) else str(part).encode())
+        return digest.hexdigest()
 
-        def gather(place: Place) -> tuple[Batch, Any]:
-            buffers.reverse()
-            released = device.record()  # by then, the consumer has finished with this buffer
-            with device.own_stream():
-                device.wait(released)
-                return self._fill(buffers[0], *place), device.record()
+    @staticmethod
+    def _epochs_from(epoch: int, first: int) -> Iterator[tuple[int, int]]:
+        yield epoch, first
+        for later in count(epoch + 1):
+            yield later, 0
 
-        ahead = ready = None
-        try:
-            for place, following in places:
-                if place != ahead:  # the first batch, or `position` was set
-                    gathered, ready = gather(place)
-                batch, batch_ready = gathered, ready
-                if (ahead := following) is not None:
-                    gathered, ready = gather(ahead)
-                device.wait(batch_ready)
-                yield batch
-        finally:
-            if ready is not None:  # the buffers' next owner must not meet a gather under way
-                device.wait(ready)
+    def _serve(self, epochs: Iterator[tuple[int | None, int]]) -> Iterator[Batch]:
+        """The batches of each epoch, from the given number on. Epoch None is the ordered pass."""
+        if self.reuse_buffers:
+            places = ((epoch, n) for epoch, first in epochs for n in range(first, len(self)))
+            yield from DoubleBuffer(self.device, self._allocate, self._fill).serve(places)
+            return
+        for epoch, number in epochs:
+            while number < len(self):
+                with self.device.undisturbed():
+                    block = self._block(epoch, number)
+                yield from block
+                number += len(block)
 
+    @abstractmethod
+    def _block(self, epoch: int | None, first: int) -> list[Batch]:
+        """Batch `first` and some that follow it in its epoch, in new memory."""
 
-def shaped(buffer: Any, rows: int, columns: int) -> Any:
-    """The start of a flat buffer as a matrix. Unlike a slice of a matrix, it has no gaps."""
-    return buffer[: rows * columns].reshape(rows, columns)
+    @abstractmethod
+    def _allocate(self) -> list[Batch]:
+        """A buffer that can hold the largest batch."""
+
+    @abstractmethod
+    def _fill(self, buffer: list[Batch], epoch: int | None, number: int) -> Batch:
+        """Queue the work that puts one batch in `buffer`, and return views of it."""
+
+    @abstractmethod
+    def _contents(self) -> list[np.ndarray | int]:
+        """The arrays and settings that `fingerprint` covers."""

@@ -10,6 +10,10 @@ import numpy as np
 
 from course_lib.errors import CourseError
 
+Array = Any  # of NumPy or CuPy
+Event = Any  # of CuPy; None on the CPU
+Batch = tuple[Array, ...]
+
 
 class Device:
     """The CPU. Its work is done by the time a call returns, so there is nothing to order.
@@ -20,6 +24,7 @@ class Device:
 
     name = "cpu"
     xp: Any = np
+    block_size = 2**15  # positions gathered at once: few enough to stay in the processor's cache
 
     def selected(self) -> AbstractContextManager:
         """Within this block, new arrays go on this device."""
@@ -29,21 +34,31 @@ class Device:
         """Within this block, work is queued apart from the caller's."""
         return nullcontext()
 
-    def record(self) -> Any:
+    def record(self) -> Event:
         """An event that happens once all the work queued so far is done."""
 
-    def wait(self, event: Any) -> None:
+    def wait(self, event: Event) -> None:
         """Hold back the work queued from now on until `event`. Python itself does not wait."""
 
     def synchronise(self) -> None:
         """Make Python wait until all the work queued so far is done."""
 
-    def upload(self, array: np.ndarray) -> Any:
-        with self.own_stream():
+    def undisturbed(self) -> AbstractContextManager:
+        """Work in this block begins after all other work on the device, and is done by its end."""
+        return nullcontext()
+
+    def upload(self, array: np.ndarray) -> Array:
+        with self.undisturbed():
             return self.xp.asarray(array)
+
+    def repeat(self, values: np.ndarray, counts: np.ndarray) -> Array:
+        """On the device, `values[n]` repeated `counts[n]` times, for each n."""
+        return np.repeat(values, counts)
 
 
 class Gpu(Device):
+    block_size = 2**20  # an operation costs far more to launch than on the CPU
+
     def __init__(self, number: int) -> None:
         self.name, self._number = f"gpu:{number}", number
         self.xp = importlib.import_module("cupy")
@@ -62,17 +77,31 @@ class Gpu(Device):
         with self.selected(), self._stream:
             yield
 
-    def record(self) -> Any:
+    def record(self) -> Event:
         with self.selected():
             return self.xp.cuda.get_current_stream().record()
 
-    def wait(self, event: Any) -> None:
+    def wait(self, event: Event) -> None:
         with self.selected():
             self.xp.cuda.get_current_stream().wait_event(event)
 
     def synchronise(self) -> None:
         with self.selected():
             self.xp.cuda.get_current_stream().synchronize()
+
+    @contextmanager
+    def undisturbed(self) -> Iterator[None]:
+        with self.selected():
+            # New memory may be that of a dropped batch, which some stream has yet to read.
+            self.xp.cuda.runtime.deviceSynchronize()
+            yield
+            self.synchronise()
+
+    def repeat(self, values: np.ndarray, counts: np.ndarray) -> Array:
+        # CuPy 13's own `repeat` launches one copy for each value.
+        xp, ends = self.xp, np.cumsum(counts)
+        which = xp.searchsorted(xp.asarray(ends), xp.arange(int(ends[-1])), side="right")
+        return xp.asarray(values).take(which)
 
 
 def open_device(name: str = "auto") -> Device:
