@@ -1,122 +1,223 @@
-"""What each release promised still holds. `releases/record.py` wrote down what that was."""
+"""What users made with a release still opens whole, and what it showed them still works.
 
+`releases/record.py` stored the folders, by running each release's own code.
+"""
+
+import ast
 import json
 import shutil
-import zipfile
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import pytest
-from releases import record
+from releases import record, shown
 from safetensors.numpy import load_file
-from test_marking import hand_in, mark, solved
 
-from course_lib.data import Corpus
-from course_lib.models import TextModel
-from course_lib.storage.history import read_history
-from course_lib.training import evaluate
+from course_lib.data import Corpus, read_lines
+from course_lib.models import Decoder, TextModel, generate
+from course_lib.training import evaluate, fit, preset, train
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("releases/*/flags.json"))
-# Defaults that were faults: a translation was cut off at 100 tokens, however long its source.
-CORRECTED = {("course_lib.models:Decoder.search", "max_length")}
+FIRST = Path(__file__).parent / "releases" / "5ea5206"  # it has less, in a layout of its own
+RELEASES = sorted(path.parent for path in FIRST.parent.glob("*/uses.txt"))
 
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.name)
-def release(request):
+def release(request, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     return request.param
 
 
-def then_and_now(release, part):
-    then = json.loads((release / f"{part.__name__}.json").read_text("utf-8"))
-    now = json.loads(json.dumps(part()))
-    assert then and not then.keys() - now.keys()
-    return [(name, then[name], now[name]) for name in then]
+@pytest.fixture
+def classroom(release, tmp_path):
+    """A folder with the release's `workspace`, `handout`, and the files that marking wrote."""
+    shutil.unpack_archive(release / "class.zip", tmp_path / "class")
+    return tmp_path / "class"
 
 
-def released_alpha():
-    """An `alpha` of None means the model's own. This is it for a model that a release saved."""
-    return TextModel.shipped("attention").alpha
+def files_in(folder):
+    paths = [path for path in folder.rglob("*") if path.is_file() and path.name != ".lock"]
+    return {path: path.read_bytes() for path in paths}
 
 
-def test_every_call_that_was_allowed_still_is(release):
-    for path, then, now in then_and_now(release, record.public_names):
-        if then is None:
-            continue
-        by_position = [name for name, kind, _ in then if kind == "POSITIONAL_OR_KEYWORD"]
-        assert [name for name, *_ in now[: len(by_position)]] == by_position, path
-        today = {name: (kind, default) for name, kind, default in now}
-        for name, kind, default in then:
-            assert name in today, (path, name)
-            new_kind, new_default = today.pop(name)
-            if (name, new_default) == ("alpha", "None"):
-                new_default = repr(released_alpha())
-            assert new_kind == kind, (path, name)
-            assert default in (None, new_default) or (path, name) in CORRECTED, (path, name)
-        assert all(default or "VAR" in kind for kind, default in today.values()), path
+def cells_of(path):
+    return {cell["id"]: "".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"]}
 
 
-def test_every_flag_is_kept(release):
-    for flag, (*then, choices), (*now, new_choices) in then_and_now(release, record.flags):
-        if flag.endswith("--alpha") and now[1] is None:
-            now[1] = released_alpha()
-        assert now[:2] == then[:2] and now[2] <= then[2], flag  # none has become required
-        assert new_choices is None or (choices and set(choices) <= set(new_choices)), flag
+def marks_in(sheet):
+    wanted = ("name", "lesson", "score", "out_of", "notes", "writing", "seed", "exercise_")
+    return {
+        row["file"]: {title: text for title, text in row.items() if title.startswith(wanted)}
+        for row in record.read_csv(sheet)
+    }
 
 
-def test_the_networks_keep_their_attributes(release):
-    for _, then, now in then_and_now(release, record.attributes):
-        assert set(then) <= set(now)
-
-
-@pytest.mark.parametrize("part", [record.preset_networks, record.outputs])
-def test_the_presets_networks_and_what_the_shipped_models_write(release, part):
-    for name, then, now in then_and_now(release, part):
-        assert now == then, name
-
-
-@pytest.mark.parametrize("name", record.RUNS)
-def test_a_stopped_run_opens_and_resumes_to_the_same_weights(release, name, tmp_path, capsys):
-    folder = shutil.copytree(release / name, tmp_path / name)
-    examples = ["one two."] if name == "lm" else [("one two.", "一二。")]
-    assert evaluate(TextModel.load(folder), examples)["parameters"] > 0
-    for stop in (20, None):  # the second time, from what today's code saved
-        record.run(name, release / "corpus.tsv", folder, stop)
-    assert f"Resuming after step {record.STOPPED_AT}." in capsys.readouterr().err
+def assert_finished_as_released(folder, release, name):
     ours = load_file(folder / "weights.safetensors")
-    theirs = load_file(release / f"{name}-finished.safetensors")
-    assert ours.keys() == theirs.keys()
-    for key in ours:
-        np.testing.assert_allclose(ours[key], theirs[key], atol=1e-4, err_msg=key)
+    finished = load_file(release / f"{name}-finished.safetensors")
     stopped = load_file(release / name / "weights.safetensors")
-    assert all(np.abs(ours[key] - stopped[key]).max() > 1e-3 for key in ours)
+    assert ours.keys() == finished.keys()
+    for key in ours:
+        np.testing.assert_allclose(ours[key], finished[key], atol=1e-4, err_msg=key)
+        assert np.abs(ours[key] - stopped[key]).max() > 1e-3, key
 
 
-def test_a_stopped_translator_resumes_on_words_where_a_new_one_gets_subwords(release, tmp_path):
-    folder = shutil.copytree(release / "attention", tmp_path / "run")
-    with patch.object(Corpus, "from_files", partial(Corpus.from_files, unit="auto")):
-        for stop in (15, 17):
-            model = record.run("attention", release / "corpus.tsv", folder, stop)
-        new = record.run("attention", release / "corpus.tsv", tmp_path / "new", 1)
-    assert [m.codecs["source"].tokeniser.unit for m in (model, new)] == ["word", "subword"]
-    assert len(read_history(folder).losses) == 17
+def test_every_name_call_and_attribute_that_was_shown_works(release):
+    objects, broken = record.sample_objects(release), {}
+    for line in read_lines(release / "uses.txt"):
+        try:
+            shown.check_use(line, objects)
+        except (AttributeError, ImportError, TypeError) as error:
+            broken[line] = str(error)
+    assert not broken
+
+
+def test_every_command_and_flag_that_was_shown_is_accepted(release):
+    parser, commands = shown.command_parser(), read_lines(release / "commands.txt")
+    assert not [command for command in commands if not shown.accepts(parser, command)]
+    assert not shown.accepts(parser, "course evaluate lm --no-such-flag")
 
 
 @pytest.mark.slow
-def test_its_lessons_with_its_solutions_get_full_marks(release, tmp_path):
-    with zipfile.ZipFile(release / "lessons.zip") as archive:
-        archive.extractall(notebooks := tmp_path / "notebooks")
-    lessons = {
-        path.name: solved(path.name[:2], folder=notebooks) for path in notebooks.glob("*.ipynb")
-    }
-    hand_in(tmp_path / "in", lessons)
-    rows = mark(tmp_path / "in")
-    assert len(rows) == len(lessons) >= 16
-    for name, notebook in lessons.items():
-        exercises = str(sum(cell["id"].startswith("exercise-") for cell in notebook["cells"]))
-        assert [rows[name][key] for key in ("score", "out_of", "notes")] == [
-            exercises,
-            exercises,
-            "",
-        ]
+@pytest.mark.parametrize("name", ["gpt", "transformer"])
+def test_a_stopped_run_resumes_to_the_same_weights(release, name, tmp_path, capsys):
+    folder = shutil.copytree(release / name, tmp_path / name)
+    record.train(name, release, folder, record.FINISHED_AT)
+    assert f"after step {record.STOPPED_AT}" in capsys.readouterr().err
+    assert_finished_as_released(folder, release, name)
+
+
+def test_the_checkpoint_of_a_lessons_run_loads(release, tmp_path, capsys):
+    (checkpoint,) = release.glob("lesson/runs/*/*/checkpoint.safetensors")
+    folder = shutil.copytree(checkpoint.parent, tmp_path / "run")
+    exec(record.LESSON, lesson := {})
+    arguments = [lesson[name] for name in ("model", "optimizer", "step", "batches")]
+    history = fit(*arguments, **lesson["plan"], folder=folder)
+    assert "training loss" not in capsys.readouterr().out
+    assert len(history.losses) == int(lesson["optimizer"].iterations) == 6
+    assert lesson["validate"]() == pytest.approx(history.best, rel=1e-4)
+
+
+@pytest.mark.slow
+def test_an_update_keeps_a_students_work_and_marks(classroom, course, tmp_path):
+    workspace = classroom / "workspace"
+    before = {name: cells_of(workspace / name) for name in record.ANSWERED}
+    assert course("update", "--workspace", workspace)[0] == 0
+    for name, old in before.items():
+        new = cells_of(workspace / name)
+        answers = [key for key in old if key.startswith("exercise-")][:-1]
+        for key in ["student", "own", *answers, *{"answer-1"} & old.keys()]:
+            assert new[key] == old[key], (name, key)
+
+    for path in workspace.glob("*.ipynb"):
+        if path.name not in record.ANSWERED:
+            path.unlink()
+    marks = marks_in(classroom / "grades.csv")
+    record.hand_in(classroom, tmp_path / "in")
+    assert course("grade", tmp_path / "in", "--out", classroom / "grades.csv")[0] == 0
+    assert marks_in(classroom / "grades.csv") == marks
+
+
+def test_an_update_leaves_a_handout_as_the_teacher_gave_it(classroom, course):
+    before = files_in(classroom / "handout")
+    assert course("update", "--workspace", classroom / "handout")[0] == 0
+    assert files_in(classroom / "handout") == before
+
+
+@pytest.mark.slow
+def test_marking_again_gives_the_same_marks_and_keeps_what_was_typed(classroom, course, tmp_path):
+    marks = marks_in(classroom / "grades.csv")
+    typed = record.read_csv(classroom / "grades_written.csv")
+    totals = record.read_csv(classroom / "grades_totals.csv")
+    record.hand_in(classroom, tmp_path / "in")
+    assert course("grade", tmp_path / "in", "--out", classroom / "grades.csv")[0] == 0
+    assert marks_in(classroom / "grades.csv") == marks
+    assert marks["A1_gru_language_model.ipynb"]["score"] == "69.5"  # with 7.5 typed points
+    assert record.read_csv(classroom / "grades_written.csv") == typed
+    assert record.read_csv(classroom / "grades_totals.csv") == totals
+    (feedback,) = classroom.glob("grades_feedback/A1*")
+    assert typed[0]["comment"] in feedback.read_text("utf-8-sig")
+
+
+def train_as_the_first_release(name, folder, steps=None, **reading):
+    """Its two runs were stopped at step 13."""
+    changes = {"batch_size": 16, "steps": 30, "validate_every": 10, "checkpoint_every": 7}
+    changes |= {"learning_rate": 0.1, "weight_decay": 0.3, "unigram_bias": False}
+    network = {"word_dropout": 0.1, "weight_dropout": 0.2, "width": 8}
+    if name == "lm":
+        changes |= {"length": 4, "sampled": 5}
+        network["layers"] = 2
+    else:
+        network["encoder_width"] = 4
+    recipe = replace(preset(name), **changes, network={**preset(name).network, **network})
+    corpus = Corpus.from_files(FIRST / "corpus.tsv", parallel=name != "lm", **reading)
+    return train(recipe, corpus, folder, steps=steps)
+
+
+@pytest.mark.slow
+def test_the_first_releases_language_model_opens_and_resumes_twice(tmp_path, capsys):
+    folder = shutil.copytree(FIRST / "lm", tmp_path / "lm")
+    assert evaluate(TextModel.load(folder), ["one two."])["parameters"] > 0
+    train_as_the_first_release("lm", folder, steps=20)
+    train_as_the_first_release("lm", folder)  # from what today's code saved
+    assert "after step 13" in capsys.readouterr().err
+    assert_finished_as_released(folder, FIRST, "lm")
+
+
+@pytest.mark.slow
+def test_the_first_releases_translator_resumes_on_words_though_auto_is_now_subwords(tmp_path):
+    folder = shutil.copytree(FIRST / "attention", tmp_path / "attention")
+    assert evaluate(TextModel.load(folder), [("one two.", "一二。")])["parameters"] > 0
+    train_as_the_first_release("attention", folder, steps=20)
+    model = train_as_the_first_release("attention", folder, unit="auto")
+    assert model.codecs["source"].tokeniser.unit == "word"
+    assert Corpus.from_files(FIRST / "corpus.tsv", unit="auto").tokenisers[0].unit == "subword"
+    assert_finished_as_released(folder, FIRST, "attention")
+
+
+@pytest.mark.slow
+def test_the_shipped_models_write_what_they_wrote_in_the_first_release():
+    sentences = [
+        "I don't like coffee.",
+        "Where is the station?",
+        "My sister bought a red bicycle yesterday.",
+        "If it rains tomorrow, we will stay at home and read.",
+        "He has three cats, and all of them are black.",
+        "Could you open the window, please?",
+        "Zebras rarely quibble.",
+        "",
+    ]
+    texts = {"lm": generate(TextModel.shipped("lm"), "the bank", length=20, seed=0)}
+    for name in ("seq2seq", "attention"):
+        model = TextModel.shipped(name)
+        for beam in (1, 5):
+            texts[f"{name} {beam}"] = Decoder(model, beam=beam).translate(sentences)
+    assert texts == json.loads((FIRST / "outputs.json").read_bytes())
+
+
+def solved(lesson, solution):
+    """The lesson's JSON, with each function of the solution in its exercise's cell."""
+    notebook = json.loads(lesson.read_bytes())
+    cells = {cell["id"]: cell for cell in notebook["cells"]}
+    cells["student"]["source"] = f'STUDENT = "{lesson.stem}"'
+    for statement in ast.parse(solution.read_bytes()).body[1:]:
+        if exercise := cells.get(f"exercise-{getattr(statement, 'name', '')}"):
+            exercise["source"] = ast.unparse(statement)
+        else:
+            cells["student"]["source"] += "\n" + ast.unparse(statement)
+    return json.dumps(notebook)
+
+
+@pytest.mark.slow
+def test_the_first_releases_lessons_with_its_solutions_get_full_marks(course, tmp_path):
+    shutil.unpack_archive(FIRST / "lessons.zip", tmp_path)
+    (tmp_path / "in").mkdir()
+    for lesson in tmp_path.glob("*.ipynb"):
+        solution = tmp_path / "solutions" / f"{lesson.stem}.py"
+        (tmp_path / "in" / lesson.name).write_text(solved(lesson, solution), "utf-8")
+    assert course("grade", tmp_path / "in", "--out", tmp_path / "grades.csv")[0] == 0
+    rows = record.read_csv(tmp_path / "grades.csv")
+    assert len(rows) == 16
+    for row in rows:
+        exercises = sum(key.startswith("exercise-") for key in cells_of(tmp_path / row["file"]))
+        assert (row["score"], row["out_of"], row["notes"]) == (str(exercises), str(exercises), "")
