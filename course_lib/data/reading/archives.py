@@ -5,8 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
@@ -18,9 +17,11 @@ MAX_BYTES = 500_000_000  # in one file, unpacked
 MAX_EXPANSION = 200  # real text unpacks to 3 to 10 times its packed size
 _ANY_EXPANSION = 50_000_000  # bytes: below this, the expansion does not matter
 
-_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")  # how a zip archive begins, and an empty one
+_DAMAGE = (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
+_DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype", "Index/Document.iwa"}  # Word, ODF, Apple
 _WORKBOOK = "a workbook or document; save it as plain text, or pairs as .xlsx or CSV UTF-8"
-_NOT_TEXT = {
+_NOT_TEXT = {  # how a file begins, and what it then is
     rb"\xd0\xcf\x11\xe0": _WORKBOOK,
     rb"BZh[1-9]1AY&SY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar(\0| +\0)": (
         "a kind of archive that is not read here; unpack it first"
@@ -40,34 +41,46 @@ _EXTRAS = re.compile(
 
 
 class Workbook(NamedTuple):
-    raw: bytes
-    sheet: str | None
+    raw: bytes  # of an .xlsx file
+    sheet: str | None  # the one that the user named
 
 
 def read_files(path: PathLike, most: int = 1) -> Mapping[str, bytes | Workbook]:
-    """The text at `path` by name: one file, or up to `most` from a zip archive.
+    """The unpacked content at `path`, by name: one file, or up to `most` from a zip archive.
 
     The first bytes, not the name, show what is packed. `corpus.zip/name` picks one member, and
     `corpus.xlsx/name` one sheet.
     """
-    outer = next((p for p in Path(path).parents if p.is_file()), Path(path))
-    with _explained(path), outer.open("rb") as file:
-        if (start := file.peek(4)[:4]) in _ZIP:
-            member = None if outer == Path(path) else Path(path).relative_to(outer).as_posix()
-            if "xl/workbook.xml" not in (zipped := zipfile.ZipFile(file)).namelist():
-                return _members(zipped, outer, member, most)
-            size = sum(_unpacked_size(str(outer), info) for info in zipped.infolist())
-            _require_size(str(outer), size, outer.stat().st_size)
-            return {str(path): Workbook(outer.read_bytes(), member)}
-        if outer != Path(path):
-            raise CourseError(f"Cannot read {path}: {outer} is not a folder or a zip archive.")
-        _require_size(str(path), outer.stat().st_size)
-        if start.startswith(GZIP):
-            return {str(path): _read(gzip.open(file), str(path), file.tell)}
-        return {str(path): _read(file, str(path))}
+    on_disk, member = Path(path), None
+    for parent in Path(path).parents:
+        if parent.is_file():
+            on_disk, member = parent, Path(path).relative_to(parent).as_posix()
+    try:
+        with on_disk.open("rb") as file:
+            start = file.peek(4)
+            if start.startswith(_ZIP):
+                archive = zipfile.ZipFile(file)
+                if "xl/workbook.xml" not in archive.namelist():
+                    return _read_members(archive, on_disk, member, most)
+                size = sum(_unpacked_size(str(on_disk), info) for info in archive.infolist())
+                _require_size(str(on_disk), size, on_disk.stat().st_size)
+                return {str(path): Workbook(on_disk.read_bytes(), member)}
+            if member:
+                raise CourseError(
+                    f"Cannot read {path}: {on_disk} is not a folder or a zip archive."
+                )
+            _require_size(str(path), on_disk.stat().st_size)
+            if start.startswith(GZIP):
+                return {str(path): _read(gzip.open(file), str(path), packed_file=file)}
+            return {str(path): _read(file, str(path))}
+    except (*_DAMAGE, ValueError) as error:
+        raise CourseError(f"{path} is a cut or damaged archive ({error}).") from error
+    except OSError as error:
+        raise unreadable(path, error) from error
 
 
 def require_text(raw: bytes | Workbook, name: str) -> bytes:
+    """Return `raw`, unless it begins like a known kind of file that is not plain text."""
     if isinstance(raw, Workbook):
         raise CourseError(f"{name} is a workbook, which is read only as one table of pairs.")
     for pattern, kind in _NOT_TEXT.items():
@@ -76,24 +89,30 @@ def require_text(raw: bytes | Workbook, name: str) -> bytes:
     return raw
 
 
-def _members(
-    zipped: zipfile.ZipFile, path: Path, member: str | None, most: int
+def _read_members(
+    archive: zipfile.ZipFile, path: Path, member: str | None, most: int
 ) -> dict[str, bytes]:
-    files = {info.filename: info for info in zipped.infolist() if not info.is_dir()}
-    if {"[Content_Types].xml", "mimetype", "Index/Document.iwa"} & set(files):
+    """Read `member`, or else all the archive's text files, of which there may be up to `most`."""
+    files = {info.filename: info for info in archive.infolist() if not info.is_dir()}
+    if _DOCUMENT_PARTS & files.keys():
         raise CourseError(f"{path} is {_WORKBOOK}.")
-    texts = sorted((name for name in files if not _EXTRAS.search(name)), key=_moses_order)
-    chosen = texts if member is None else [member] * (member in files)
-    if not texts and not chosen:
+    texts = sorted(name for name in files if not _EXTRAS.search(name))
+    texts.sort(key=_is_moses_source, reverse=True)
+    if member in files:
+        chosen = [member]
+    elif not texts:
         raise CourseError(f"There is no text file in {path}.")
-    if not 1 <= len(chosen) <= most:
-        listed = ", ".join(map(repr, texts[:6])) + ", ..." * (len(texts) > 6)
+    elif member is None and len(texts) <= most:
+        chosen = texts
+    else:
+        listed = ", ".join(map(repr, texts[:6])) + (", ..." if len(texts) > 6 else "")
         raise CourseError(f"{path} holds {listed}; choose by writing {path}/NAME for each file.")
+
     contents = {}
-    for info in map(files.__getitem__, chosen):
-        name = f"{path}/{info.filename}"
+    for filename in chosen:
+        info, name = files[filename], f"{path}/{filename}"
         _require_size(name, _unpacked_size(name, info), info.compress_size)
-        with zipped.open(info) as file:
+        with archive.open(info) as file:
             contents[name] = _read(file, name)
     return contents
 
@@ -108,18 +127,20 @@ def _unpacked_size(name: str, info: zipfile.ZipInfo) -> int:
     return info.file_size
 
 
-def _moses_order(name: str) -> tuple[bool, str]:
-    """In `Corpus.en-de.en` and `Corpus.en-de.de`, the language named first is the source."""
+def _is_moses_source(name: str) -> bool:
+    """Of `Corpus.en-de.en` and `Corpus.en-de.de`, the source is the language named first."""
     suffixes = PurePosixPath(name).suffixes
-    return not (len(suffixes) > 1 and suffixes[-2].startswith(f"{suffixes[-1]}-")), name
+    return len(suffixes) > 1 and suffixes[-2].startswith(f"{suffixes[-1]}-")
 
 
-def _read(file: IO[bytes] | gzip.GzipFile, name: str, packed: Callable[[], int] = int) -> bytes:
-    """`packed()` is how many packed bytes have been read so far."""
+def _read(
+    file: IO[bytes] | gzip.GzipFile, name: str, packed_file: IO[bytes] | None = None
+) -> bytes:
+    """Read in pieces, and stop at a limit. `packed_file` is the file that gzip is reading from."""
     content = io.BytesIO()
     while chunk := file.read(1 << 20):
         content.write(chunk)
-        _require_size(name, content.tell(), packed())
+        _require_size(name, content.tell(), packed_file.tell() if packed_file else 0)
     return content.getvalue()
 
 
@@ -131,20 +152,3 @@ def _require_size(name: str, size: int, packed: int = 0) -> None:
         )
     if size > MAX_BYTES:
         raise CourseError(f"{name} is over the limit of {MAX_BYTES // 10**6} MB; use a part of it.")
-
-
-@contextmanager
-def _explained(path: PathLike) -> Iterator[None]:
-    try:
-        yield
-    except (
-        gzip.BadGzipFile,
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        NotImplementedError,
-        ValueError,
-    ) as error:
-        raise CourseError(f"{path} is a cut or damaged archive ({error}).") from error
-    except OSError as error:
-        raise unreadable(path, error) from error

@@ -4,14 +4,17 @@ import csv
 import re
 from collections import Counter
 from contextlib import suppress
+from itertools import dropwhile
 from typing import NamedTuple
 
 from course_lib.errors import CourseError
 
 SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "|||": "|||"}
-MOST_TITLE_ROWS, MOST_COLUMNS = 20, 1000
-_FENCE = re.compile(r"```\w*|[|: ]*---[-|: ]*")  # in a table that was pasted from Markdown
-_LONGEST_CELL = 50  # lines
+MOST_TITLE_ROWS = 20
+MOST_COLUMNS = 1000
+_MOST_LINES_IN_A_CELL = 50
+_MARKDOWN = re.compile(r"```\w*|[|: ]*---[-|: ]*")  # a fence, or the rule below a header
+_EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?[;,\t]*')  # a first line that names the separator
 
 
 class Row(NamedTuple):
@@ -21,69 +24,83 @@ class Row(NamedTuple):
 
     @property
     def filled(self) -> int:
-        return sum(map(bool, self.cells))
+        """How many cells are not empty."""
+        return len(self.cells) - self.cells.count("")
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 
 
-def read_table(
-    name: str, lines: list[str], separator: str | None, keep_quotes: bool
-) -> tuple[list[Row], list[str]]:
-    """The rows that are not empty, and notes on how they were read."""
-    if lines and (excel := re.fullmatch(r'"?sep=(.)"?[;,\t]*', lines[0])):
-        separator, lines = separator or excel[1], ["", *lines[1:]]
+class Table(NamedTuple):
+    rows: list[Row]  # those that are not empty
+    notes: list[str]  # on how they were read
+    keys: Row | None = None  # the columns' names, if they come from JSON and not from a row
+
+
+def read_table(name: str, lines: list[str], separator: str | None, keep_quotes: bool) -> Table:
+    """Cut the lines into cells. `separator` is a sign or its name, or None to find it out."""
+    if lines and (match := _EXCEL_SEPARATOR.fullmatch(lines[0])):
+        separator = separator or match[1]
+        lines = ["", *lines[1:]]  # so that the other lines keep their numbers
     if separator is None:
-        mark = _choose_separator(name, lines, keep_quotes)
+        sign = _choose_separator(name, lines[:20_000], keep_quotes)
     else:
-        mark = SEPARATORS.get(separator, separator.replace("\\t", "\t"))
-        if not mark or '"' in mark or "\n" in mark or "\r" in mark or mark.isalnum():
+        sign = SEPARATORS.get(separator, separator.replace("\\t", "\t"))
+        if not sign or sign.isalnum() or any(char in sign for char in '"\n\r'):
             raise CourseError(f"--separator is tab, comma, semicolon or a sign, not {separator!r}.")
-    rows, unquoted = _rows(lines, mark, keep_quotes)
-    notes = [] if mark == "\t" else [f"Columns are separated by {mark!r}."]
-    if unquoted and mark == "\t":
+    rows, removed_quotes = _cut_rows(lines, sign, keep_quotes)
+    notes = []
+    if sign != "\t":
+        notes.append(f"Columns are separated by {sign!r}.")
+    elif removed_quotes:
         notes.append("Quotes around whole cells were removed; --keep-quotes makes them text.")
-    return rows, notes
+    return Table(rows, notes)
 
 
-def tidy(cell: str) -> str:
+def clean_cell(cell: str) -> str:
+    """The cell on one line, with no byte order mark or white space at its ends."""
     return cell.replace("\r\n", " ").replace("\n", " ").strip("\ufeff").strip()
 
 
-def spread(rows: list[Row]) -> list[Row]:
-    """A sample from all parts of the table."""
+def sample_rows(rows: list[Row]) -> list[Row]:
+    """Up to 2,000 rows, evenly spaced."""
     return rows[:: 1 + len(rows) // 2000]
 
 
+def filled_cells(rows: list[Row], column: int) -> list[str]:
+    return [row.cell(column) for row in rows if row.cell(column)]
+
+
 def _choose_separator(name: str, lines: list[str], keep_quotes: bool) -> str:
-    """Tabs are never part of a sentence. Another sign must give the rows equal numbers of cells."""
-    sample = lines[:20_000]
-    fits, fault = {}, "no tab, comma or semicolon divides its lines into columns"
-    for word, mark in SEPARATORS.items():
-        if mark == "|" and any("|||" in line for line in sample):
+    """A tab, if it divides most lines. Or else the sign that gives most rows the same width."""
+    regular_rows = {}  # how many there are, for each separator that could be right
+    fault = "no tab, comma or semicolon divides its lines into columns"
+    for word, sign in SEPARATORS.items():
+        if not any(sign in line for line in lines):
             continue
-        if not any(mark in line for line in sample):
+        if sign == "|" and any("|||" in line for line in lines):
             continue
-        rows = _rows(sample, mark, keep_quotes)[0]
-        body = rows[next((n for n, row in enumerate(rows) if len(row.cells) > 1), len(rows)) :]
-        widths = Counter(len(row.cells) for row in body if len(row.cells) > 1)
-        if len(rows) - len(body) > MOST_TITLE_ROWS or 2 * widths.total() <= len(body):
+        rows, _ = _cut_rows(lines, sign, keep_quotes)
+        body = list(dropwhile(lambda row: len(row.cells) == 1, rows))  # without titles
+        divided = [row for row in body if len(row.cells) > 1]
+        if len(rows) - len(body) > MOST_TITLE_ROWS or len(divided) <= len(body) / 2:
             continue
-        if mark == "\t":
-            return mark
-        prose = re.compile(rf"[^.!?\"]*\w{re.escape(mark)} .*[.!?]")  # as in "Yes, I know."
-        if all(prose.fullmatch(sample[row.line - 1]) for row in body if len(row.cells) > 1):
+        if sign == "\t":  # it is never part of a sentence
+            return sign
+        prose = re.compile(rf"[^.!?\"]*\w{re.escape(sign)} .*[.!?]")  # as in "Yes, I know."
+        if all(prose.fullmatch(lines[row.line - 1]) for row in divided):
             continue
-        width = widths.most_common(1)[0][0]
-        odd = [row for row in body if len(row.cells) < width or any(row.cells[width:])]
-        if len(odd) <= max(len(body) // 5, len(body) > 2):
-            fits[word] = len(body) - len(odd)
+        [(width, _)] = Counter(len(row.cells) for row in divided).most_common(1)
+        irregular = [row for row in body if len(row.cells) < width or any(row.cells[width:])]
+        allowed = max(len(body) // 5, 1) if len(body) > 2 else 0
+        if len(irregular) <= allowed:
+            regular_rows[word] = len(body) - len(irregular)
         else:
             fault = (
-                f"cut at each {mark!r}, most lines have {width} columns, "
-                f"but line {odd[0].line} has {len(odd[0].cells)}"
+                f"cut at each {sign!r}, most lines have {width} columns, "
+                f"but line {irregular[0].line} has {len(irregular[0].cells)}"
             )
-    best = [word for word, count in fits.items() if count == max(fits.values())]
+    best = [word for word, count in regular_rows.items() if count == max(regular_rows.values())]
     if len(best) == 1:
         return SEPARATORS[best[0]]
     if best:
@@ -94,36 +111,40 @@ def _choose_separator(name: str, lines: list[str], keep_quotes: bool) -> str:
     )
 
 
-def _rows(lines: list[str], mark: str, keep_quotes: bool) -> tuple[list[Row], bool]:
-    """The rows, and whether any quotes were removed.
+def _cut_rows(lines: list[str], sign: str, keep_quotes: bool) -> tuple[list[Row], bool]:
+    """The rows that are not empty, and whether any quotes were removed.
 
-    Most TSV files have no quoting, so there, one quote that is not a spreadsheet's makes all text.
+    `csv` reads one row at a time, so that a stray quote cannot swallow the rows below it. Most TSV
+    files have no quoting, so in them one quote that is not a spreadsheet's makes all quotes text.
     """
-    rows, number, end, unquoted = [], 0, 0, False
-    while number < len(lines):
-        cells, used = lines[number].split(mark), 1
-        if '"' in lines[number] and not keep_quotes and len(mark) == 1:
-            record = _quoted(lines[number : number + _LONGEST_CELL], mark)
-            if mark == "\t" and not (
-                record and _well_quoted(record[0], lines[number : number + record[1]])
-            ):
-                return _rows(lines, mark, keep_quotes=True)
-            if record:
-                (cells, used), unquoted = record, True
-        cells = [tidy(cell) for cell in cells]
-        if any(cells) and not _FENCE.fullmatch(lines[number]):
-            rows.append(Row(number + 1, cells, gap=number - end))
-            end = number + used
-        number += used
-    return rows, unquoted
+    rows = []
+    removed_quotes = False
+    index = end_of_last_row = 0
+    while index < len(lines):
+        line = lines[index]
+        cells, height = line.split(sign), 1
+        if '"' in line and not keep_quotes and len(sign) == 1:
+            quoted = _parse_quoted_row(lines[index : index + _MOST_LINES_IN_A_CELL], sign)
+            if quoted:
+                cells, height = quoted
+                removed_quotes = True
+            if sign == "\t" and not (quoted and _well_quoted(cells, lines[index : index + height])):
+                return _cut_rows(lines, sign, keep_quotes=True)
+        cells = [clean_cell(cell) for cell in cells]
+        if any(cells) and not _MARKDOWN.fullmatch(line):
+            rows.append(Row(index + 1, cells, gap=index - end_of_last_row))
+            end_of_last_row = index + height
+        index += height
+    return rows, removed_quotes
 
 
-def _quoted(lines: list[str], mark: str) -> tuple[list[str], int] | None:
-    """The first record's cells and its number of lines, if its quotes are well formed."""
-    for escape in [None, "\\"] if '\\"' in lines[0] else [None]:
+def _parse_quoted_row(lines: list[str], sign: str) -> tuple[list[str], int] | None:
+    """The first row's cells and its number of lines, or None if its quotes are malformed."""
+    escapes = [None, "\\"] if '\\"' in lines[0] else [None]
+    for escape in escapes:
         ended = (line.replace("\r", " ").rstrip(" ") + "\n" for line in lines)
         reader = csv.reader(
-            ended, delimiter=mark, strict=True, skipinitialspace=mark != " ", escapechar=escape
+            ended, delimiter=sign, strict=True, skipinitialspace=sign != " ", escapechar=escape
         )
         with suppress(csv.Error):
             return next(reader), reader.line_num
@@ -131,7 +152,10 @@ def _quoted(lines: list[str], mark: str) -> tuple[list[str], int] | None:
 
 
 def _well_quoted(cells: list[str], lines: list[str]) -> bool:
-    """Whether every quote belongs to a wrapped cell, and no cell has swallowed whole rows."""
+    """Whether every quote is inside a quoted cell, and no cell has swallowed whole rows."""
     raw = "\n".join(lines)
-    wrapped = ('"' + cell.replace('"', '""') + '"' in raw for cell in cells if '"' in cell)
-    return all(wrapped) and not any("\n" in cell and "\t" in cell for cell in cells)
+    for cell in cells:
+        as_saved = '"' + cell.replace('"', '""') + '"'
+        if ('"' in cell and as_saved not in raw) or ("\n" in cell and "\t" in cell):
+            return False
+    return True

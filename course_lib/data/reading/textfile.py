@@ -1,4 +1,4 @@
-"""The only place that opens users' text. Reading never guesses; writing is always UTF-8."""
+"""Text files to lines and back. Reading never guesses an encoding, and writing is always UTF-8."""
 
 from collections.abc import Iterable
 
@@ -9,30 +9,44 @@ from course_lib.data.reading.archives import Workbook, read_files, require_text
 from course_lib.errors import CourseError
 from course_lib.files import PathLike, write_atomically
 
-MAX_LINES, MAX_LINE = 5_000_000, 1_000_000  # lines in a file, and characters in a line
+MAX_LINES = 5_000_000  # in a file
+MAX_LINE = 1_000_000  # characters
 
 
 def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
-    """The lines of a text file, plain or in .gz or .zip, without their endings.
-
-    A byte order mark overrules `encoding`.
-    """
-    ((name, raw),) = read_files(path).items()
+    """The lines of a text file, plain or in .gz or .zip, without their endings."""
+    [(name, raw)] = read_files(path).items()
     return decode_lines(raw, name, encoding)
 
 
 def decode_lines(raw: bytes | Workbook, name: str, encoding: str | None = None) -> list[str]:
-    """`read_lines` for bytes already in hand; `name` says where they came from."""
+    """The lines in a file's bytes. `name` is what a message calls the file."""
     return cut_lines(decode_text(raw, name, encoding), name)
 
 
 def decode_text(raw: bytes | Workbook, name: str, encoding: str | None) -> str:
-    text = _decode(require_text(raw, name), name, encoding or "utf-8")
+    """The text in a file's bytes. A byte order mark overrules `encoding`, by default UTF-8."""
+    raw = require_text(raw, name)
+    encoding = encoding or "utf-8"
+    marked_encoding, mark = identify_sig_or_bom(raw)
+    mark_length = 0
+    if marked_encoding and not mark.isascii():  # UTF-7's mark is ordinary text
+        encoding = marked_encoding
+        mark_length = len(mark.decode(encoding))  # 0 if the codec drops the mark itself
+    try:
+        text = raw.decode(encoding)[mark_length:]
+    except LookupError:
+        raise CourseError(f"There is no text encoding called {encoding!r}.") from None
+    except UnicodeDecodeError as error:
+        before = raw[: error.start].decode(encoding, "replace")
+        raise _wrong_encoding(name, before, f"is not {encoding} text") from None
+    if "\0" in text:
+        raise _wrong_encoding(name, text[: text.index("\0")], "has a NUL character")
     return text.removesuffix("\x1a")  # DOS's end of file
 
 
 def cut_lines(text: str, name: str) -> list[str]:
-    # Not str.splitlines: it also breaks at a lone CR or U+2028, which would misalign a corpus.
+    """Not `str.splitlines`, which also breaks at a lone CR or U+2028 and so misaligns a corpus."""
     ending = "\n" if "\n" in text else "\r"
     require_lines(name, text.count(ending))
     lines = text.replace("\r\n", "\n").split(ending)
@@ -64,22 +78,9 @@ def encode_lines(lines: Iterable[str]) -> bytes:
     return text.encode("utf-8-sig" if text.startswith("\ufeff") else "utf-8")
 
 
-def _decode(raw: bytes, name: str, encoding: str) -> str:
-    (marked, mark), skip = identify_sig_or_bom(raw), 0
-    if marked and not mark.isascii():  # UTF-7's mark is ordinary text
-        encoding, skip = marked, len(mark.decode(marked))  # 0 where the codec drops it
-    try:
-        text = raw.decode(encoding)[skip:]
-    except LookupError:
-        raise CourseError(f"There is no text encoding called {encoding!r}.") from None
-    except UnicodeDecodeError as error:
-        good, fault = raw[: error.start].decode(encoding, "replace"), f"is not {encoding} text"
-    else:
-        if "\0" not in text:
-            return text
-        good, fault = text[: text.index("\0")], "has a NUL character"
-    line = good.count("\n") + 1
-    raise CourseError(
+def _wrong_encoding(name: str, text_before: str, fault: str) -> CourseError:
+    line = text_before.count("\n") + 1
+    return CourseError(
         f"{name}, line {line}, {fault}; save it as UTF-8, or name its encoding with --encoding, "
         "such as gb18030, cp1252 or utf-16-le."
     )
