@@ -12,6 +12,7 @@ from course_lib.classroom.checks import examine
 from course_lib.classroom.language import speaking
 from course_tools import lab
 from course_tools.authoring import messages, translations
+from course_tools.authoring.comparing import differences
 from course_tools.marking.submission import read_submission
 from course_tools.workspace.editions import read_edition
 
@@ -28,9 +29,17 @@ def test_the_translation_is_whole_and_current(path):
 
 
 def test_every_hint_is_translated():
-    assert list(messages.faults()) == [], (
-        "Run: python -m course_tools.authoring.translations messages"
-    )
+    catalogues = messages.wanted_messages()
+    assert [fault for path in catalogues for fault in messages.faults(path, catalogues[path])] == []
+
+
+def test_a_reworded_hint_is_offered_its_old_translation_until_that_is_confirmed(tmp_path):
+    (path := tmp_path / "zh.po").write_text('msgid "Sum the rows."\nmsgstr "按行求和。"', "utf-8")
+    wanted = ["Sum all the rows.", "correct"]
+    assert "to add or remove" in next(messages.faults(path, wanted))
+    messages.update_catalogue(path, wanted)
+    (fault,) = messages.faults(path, wanted)
+    assert "Sum all the rows." in fault and "按行求和" in path.read_text("utf-8")
 
 
 def test_what_an_imitation_reports_is_in_chinese_too():
@@ -53,8 +62,8 @@ def test_what_an_imitation_reports_is_in_chinese_too():
 )
 def test_a_difference_from_the_english_is_found(right, wrong, fault):
     path = files.bundled("notebooks") / LESSON
-    assert list(translations.differences(ENGLISH, CHINESE, path)) == []
-    assert fault in "".join(translations.differences(ENGLISH, CHINESE.replace(right, wrong), path))
+    assert list(differences(ENGLISH, CHINESE, path)) == []
+    assert fault in "".join(differences(ENGLISH, CHINESE.replace(right, wrong), path))
 
 
 def test_a_changed_cell_is_reported_with_its_change_and_shown_in_english(tmp_path, monkeypatch):
@@ -106,7 +115,8 @@ def test_a_workspace_keeps_its_language_and_its_answers(course, python, tmp_path
     assert course("reset", "1", "--workspace", work)[0] == 0
     assert "up to date" in course("update", "--workspace", work)[1]
     titles = [read(path)[0].source for path in work.glob("*.ipynb")]
-    assert len(titles) == 25 and all(re.search("[\u4e00-\u9fff]", title) for title in titles)
+    assert len(titles) == len(files.notebooks())
+    assert all(re.search("[\u4e00-\u9fff]", title) for title in titles)
     assert read(work / LESSON).get("exercise-top_k").source == WRONG
 
     script = "import numpy as np\nfrom course_lib.classroom import check\n"

@@ -12,7 +12,7 @@ from course_lib.files import in_repository, notebooks
 from course_tools.site.__main__ import build, replace_build
 
 pytest.importorskip("myst_nb", reason="needs the site extra")
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.system
 
 
 @pytest.fixture(scope="module")

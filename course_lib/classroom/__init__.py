@@ -1,19 +1,16 @@
 """What a lesson uses but does not teach: the set-up check, exercise checks, plots and glosses."""
 
-from course_lib.classroom.checks import Part, check, written
-from course_lib.classroom.gloss import Glosser
-from course_lib.classroom.kernel import expect
-from course_lib.classroom.results import load_results
-from course_lib.classroom.setup import prepare
-from course_lib.progress import name_unknown
+# ruff: noqa: F401
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Glosser",
-    "Part",
-    "check",
-    "expect",
-    "load_results",
-    "name_unknown",
-    "prepare",
-    "written",
-]
+from course_lib.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from course_lib.classroom.checks import Part, check, written
+    from course_lib.classroom.gloss import Glosser
+    from course_lib.classroom.kernel import expect
+    from course_lib.classroom.results import load_results
+    from course_lib.classroom.setup import prepare
+    from course_lib.progress import name_unknown
+else:
+    __getattr__, __dir__, __all__ = lazy_exports(__name__)

@@ -9,8 +9,8 @@ from pathlib import Path
 from course_lib.data.split import Pair
 
 DICTIONARY = Path(__file__).with_suffix(".tsv")
-_LONGEST = 3  # characters in a counted word
-_LEAST = 0.25  # the lowest Dice coefficient that earns a label
+_MAX_LENGTH = 3  # characters in a word that the dictionary lacks
+_MIN_DICE = 0.25  # the lowest Dice coefficient that earns a label
 _CHANCE = 2  # so many occurrences in the corpus are no evidence
 _PARTICLES = set("的了吗")  # pure grammar, which counting would join to its neighbours
 
@@ -34,21 +34,15 @@ class Glosser:
         }
         # Listed words are taken out before counting, or 网 (net) would get "tennis" from 网球.
         listed = _any_of([word for word in self._dictionary if len(word) > 1])
-        self._pairs = [
-            (" ".join(dict.fromkeys(_words(en))), listed.sub(" ", zh)) for en, zh in pairs
-        ]
+        self._pairs = [(_distinct_words(en), listed.sub(" ", zh)) for en, zh in pairs]
         self._counts = Counter(word for english, _ in self._pairs for word in english.split())
-        self._counted = cache(self._closest)
+        self._association = cache(self._find_association)
 
     def __call__(self, text: str, senses: Mapping[str, str] | None = None) -> str:
-        """For example, 我喜欢茶 becomes `我(i) 喜欢(like) 茶(tea)`.
-
-        `senses` has labels for words that mean something else in this text.
-        """
-        parts = [
-            f" {word}({label}) " if label else word for word, label in self.words(text, senses)
-        ]
-        return " ".join("".join(parts).split())
+        """Gloss `text`, as `我(i) 喜欢(like) 茶(tea)`. `senses` has labels for this text."""
+        words = self.words(text, senses)
+        glossed = "".join(f" {word}({label}) " if label else word for word, label in words)
+        return " ".join(glossed.split())
 
     def words(self, text: str, senses: Mapping[str, str] | None = None) -> list[Word]:
         """The words of `text` with their labels. End to end, the words are `text` again."""
@@ -58,36 +52,37 @@ class Glosser:
         listed = [word for word in known if word in text and (len(word) > 1 or word in senses)]
         found: list[Word] = []
         for piece in _any_of(listed).split(text):
-            found += [(piece, known[piece])] if piece in listed else self._count_out(piece)
+            found += [(piece, known[piece])] if piece in listed else self._segment(piece)
         return found
 
-    def _count_out(self, text: str) -> list[Word]:
-        """Cut text that has no listed word of several characters."""
-        best: list[tuple[float, list[Word]]] = [(0, [])]  # the best cut of each start of the text
+    def _segment(self, text: str) -> list[Word]:
+        """Cut `text` into the words with the strongest associations, by the Viterbi algorithm."""
+        best: list[tuple[float, list[Word]]] = [(0, [])]  # best[n]: the score and cut of text[:n]
         for end in range(1, len(text) + 1):
             cuts = []
-            for start in range(max(0, end - _LONGEST), end):
-                (total, words), piece = best[start], text[start:end]
-                dice, label = self._counted(piece)
+            for start in range(max(0, end - _MAX_LENGTH), end):
+                score, words = best[start]
+                piece = text[start:end]
+                dice, label = self._association(piece)
                 if label or len(piece) == 1:
-                    word = piece, self._dictionary.get(piece, label)
-                    cuts.append((total + dice * len(piece) ** 1.2, [*words, word]))
+                    word = (piece, self._dictionary.get(piece, label))
+                    cuts.append((score + dice * len(piece) ** 1.2, [*words, word]))
             best.append(max(cuts))
         return best[-1][1]
 
-    def _closest(self, piece: str) -> tuple[float, str]:
-        """The highest Dice coefficient of `piece` with a word, and that word if it stands out."""
+    def _find_association(self, piece: str) -> tuple[float, str]:
+        """The best Dice coefficient of `piece` with an English word, and that word; or (0, "")."""
         if any(char in _PARTICLES or char.isascii() or not char.isalpha() for char in piece):
             return 0, ""
-        rows = [english for english, chinese in self._pairs if piece in chinese]
-        together = Counter(" ".join(rows).split())
-        scores = (
-            (2 * (n - _CHANCE) / (len(rows) + self._counts[w]), w) for w, n in together.items()
-        )
+        sentences = [english for english, chinese in self._pairs if piece in chinese]
+        scores = [
+            (2 * (together - _CHANCE) / (len(sentences) + self._counts[word]), word)
+            for word, together in Counter(" ".join(sentences).split()).items()
+        ]
         dice, word = max(scores, default=(0, ""))
-        parts = [self._counted(part)[0] for part in (piece[1:], piece[:-1]) if part]
-        stands_out = dice > max([_LEAST, *(0.55 * score for score in parts)])
-        return (dice, word) if stands_out else (0, "")
+        # A piece is no word if it does much better without its first or its last character.
+        shorter = [0.55 * self._association(part)[0] for part in (piece[1:], piece[:-1]) if part]
+        return (dice, word) if dice > max([_MIN_DICE, *shorter]) else (0, "")
 
 
 def _any_of(words: Sequence[str]) -> re.Pattern[str]:
@@ -101,5 +96,7 @@ def _read_dictionary() -> dict[str, str]:
     return dict(line.split("\t") for line in lines if not line.startswith("#"))
 
 
-def _words(english: str) -> list[str]:
-    return re.findall(r"\w+", english.lower().replace("can't", "can not").replace("n't", " not"))
+def _distinct_words(english: str) -> str:
+    """Each word of a sentence once, in lower case, with spaces between."""
+    expanded = english.lower().replace("can't", "can not").replace("n't", " not")
+    return " ".join(dict.fromkeys(re.findall(r"\w+", expanded)))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from course_lib.files import PathLike, replacing
 
@@ -16,9 +17,9 @@ import matplotlib.pyplot as plt  # noqa: E402
 from matplotlib import font_manager, rcsetup  # noqa: E402
 
 if TYPE_CHECKING:
-    from course_lib.storage.history import History
+    from matplotlib.axes import Axes
 
-__all__ = ["heatmap", "learning_curves"]
+    from course_lib.storage.history import History
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"]
@@ -26,7 +27,7 @@ COLUMN_INCHES = 8.0  # a notebook's column: about 800 pixels, at 100 to the inch
 
 
 def use_style() -> None:
-    """Colour-safe colours, and a font for Chinese that does not depend on the system."""
+    """Set the course's colours and sizes, and a font for Chinese that every system then has."""
     from pylopdf_fonts_zh_cn import sans_path
 
     font = str(sans_path())
@@ -45,7 +46,7 @@ def use_style() -> None:
 
 
 def heatmap(
-    values: Any,
+    values: ArrayLike,
     rows: Sequence[str],
     columns: Sequence[str],
     *,
@@ -53,11 +54,11 @@ def heatmap(
     ylabel: str,
     title: str = "",
     scale: str | None = None,
-    ax: Any = None,
+    ax: "Axes | None" = None,
 ) -> None:
-    """Values from 0 (white) to 1 (dark blue). `scale` names a colour bar. Labels are plain text.
+    """Draw `values`, [rows, columns], from 0 (white) to 1 (dark blue). `scale` names a colour bar.
 
-    A new figure is never wider than a notebook's column, which would shrink it and its labels.
+    Labels are plain text. Without `ax` it makes a figure, which fits a notebook's column.
     """
     column_inches = min(0.4, (COLUMN_INCHES - 2.2) / len(columns))  # 2.2 for labels and colour bar
     row_inches = float(np.clip(6 / len(rows), 0.18, 0.3))
@@ -65,9 +66,8 @@ def heatmap(
         width = min(COLUMN_INCHES, 3 + 0.4 * len(columns))
         _, ax = plt.subplots(figsize=(width, 1.5 + row_inches * len(rows)))
     image = ax.imshow(np.asarray(values), cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    crowded = column_inches < 0.25
     style: dict[str, Any] = {}
-    if crowded:
+    if column_inches < 0.25:  # too narrow for slanted labels
         style = {"rotation": 90, "fontsize": min(10, 64 * column_inches)}  # 72 points to an inch
         ax.grid(color="0.5", alpha=0.15)  # leads the eye from an entry to its distant labels
     elif max(map(len, columns)) > 2:
@@ -82,7 +82,7 @@ def heatmap(
 
 
 def learning_curves(histories: dict[str, "History"], png: PathLike | None = None) -> None:
-    """Training loss as a running mean over 25 steps, beside validation perplexity.
+    """Plot each run's training loss, as a running mean over 25 steps, and validation perplexity.
 
     The figure is shown, or else written to the file `png`.
     """

@@ -1,1 +1,1 @@
-"""Programs for those who maintain the course: the site, and the state of the translations."""
+"""Programs for those who write the course: its tables, its translations and its stored runs."""

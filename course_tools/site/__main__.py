@@ -18,23 +18,18 @@ _MARK = ".nojekyll"
 
 
 def build(out: Path, repository: str | None = None, ref: str = "HEAD") -> None:
-    """An earlier build in `out` is replaced once the new one is whole. Other files there stay."""
-    ours = (out / _MARK).exists() and (out / DOWNLOADS).is_dir()
-    if out.exists() and not ours and (out.is_file() or any(out.iterdir())):
+    """Build the site. An earlier build in `out` is replaced only once the new one is whole."""
+    is_ours = (out / _MARK).exists() and (out / DOWNLOADS).is_dir()
+    if out.exists() and not is_ours and (out.is_file() or any(out.iterdir())):
         raise CourseError(f"{out} exists, and is not this site; choose another --out.")
     require_ref(ref)
-    repository = repository and repository_url(repository)
-    with tempfile.TemporaryDirectory() as folder:
-        scratch, site, builds = Path(folder), Path(folder, "site"), []
-        editions = [Edition(language, repository, ref) for language in LANGUAGES]
-        for edition in editions:
-            edition.write(source := scratch / edition.language)
-            sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning"]
-            sphinx += ["-c", str(Path(__file__).parent), "-d", f"{source}-trees"]
-            sphinx += ["-D", f"language={edition.locale}", "-D", f"html_title={edition.title}"]
-            sphinx += [str(source), str(site / edition.folder)]
-            builds.append(subprocess.Popen(sphinx, cwd=bundled("")))
-        if any([process.wait() for process in builds]):
+    repository = repository_url(repository) if repository else None
+    editions = [Edition(language, repository, ref) for language in LANGUAGES]
+    with tempfile.TemporaryDirectory() as scratch:
+        site = Path(scratch, "site")
+        builds = [_start_sphinx(each, Path(scratch, each.language), site) for each in editions]
+        statuses = [process.wait() for process in builds]
+        if any(statuses):
             raise CourseError("Sphinx found the faults above, so the site was not written.")
         for edition in editions:
             here, language = site / edition.folder, edition.language
@@ -46,7 +41,18 @@ def build(out: Path, repository: str | None = None, ref: str = "HEAD") -> None:
         replace_build(site, out)
 
 
+def _start_sphinx(edition: Edition, sources: Path, site: Path) -> subprocess.Popen:
+    edition.write(sources)
+    locale = "zh_CN" if edition.language == "zh" else edition.language
+    command = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning"]
+    command += ["-c", str(Path(__file__).parent), "-d", f"{sources}-trees"]
+    command += ["-D", f"language={locale}", "-D", f"html_title={edition.title}"]
+    return subprocess.Popen([*command, sources, site / edition.folder], cwd=bundled(""))
+
+
 def replace_build(site: Path, out: Path) -> None:
+    """Copy `site` over `out`. Pages of an earlier build go, and any other files stay."""
+
     def files(folder: Path) -> set[str]:
         return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 

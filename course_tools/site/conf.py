@@ -63,8 +63,9 @@ class SearchBoth(SearchEnglish):
 
 
 def describe_figures(app: Sphinx, doctree: nodes.document) -> None:
-    """MyST-NB takes one alternative text for a cell, and a cell may draw several figures."""
-    if (path := Path(doctree["source"])).suffix == ".ipynb":
+    """Give each figure its alternative text. MyST-NB allows only one text for a whole cell."""
+    path = Path(doctree["source"])
+    if path.suffix == ".ipynb":
         texts = json.loads(path.read_bytes())["metadata"]["alt"]
         for image, text in zip(doctree.findall(nodes.image), texts, strict=True):
             image["alt"] = text
@@ -73,7 +74,8 @@ def describe_figures(app: Sphinx, doctree: nodes.document) -> None:
 def wrap_equations(app: Sphinx, doctree: nodes.document) -> None:
     """Where equations stand side by side, a narrow page breaks the line between them alone."""
     for block in doctree.findall(nodes.math_block):
-        if r"\qquad" in (text := block.astext()) and r"\begin" not in text:
+        text = block.astext()
+        if r"\qquad" in text and r"\begin" not in text:
             equations = (f"{{{equation}}}" for equation in text.split(r"\qquad"))
             block[:] = [nodes.Text(r"\quad\allowbreak\quad".join(equations))]
 

@@ -2,19 +2,16 @@
 
 import base64
 import re
-from dataclasses import dataclass
-from functools import cached_property
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from course_lib.files import LANGUAGES, bundled, in_repository, notebooks, number_of
+from course_lib.classroom.language import say, speaking
+from course_lib.files import bundled, in_repository
+from course_tools.authoring.facts import Lesson, read_lessons
 from course_tools.links import COLAB, hosted_links, lesson_links
-from course_tools.site import words
-from course_tools.workspace.copies import prose
 from course_tools.workspace.editions import localise_links, read_edition, translation_of
 from course_tools.workspace.links import address, places, rewrite_links
 from course_tools.workspace.record import as_bytes
@@ -24,151 +21,146 @@ _BRANCH = "gh-pages"  # where the workflow puts the site, and so where Colab fin
 _SOLUTIONS = "notebooks/solutions"
 
 
-@dataclass(frozen=True)
 class Edition:
-    language: str
-    repository: str | None
-    ref: str
+    """The site in one language. Given a public `repository`, it has buttons that open `ref`."""
 
-    @property
-    def folder(self) -> str:
-        return "" if self.language == "en" else f"{self.language}/"
+    def __init__(self, language: str, repository: str | None, ref: str) -> None:
+        self.language = language
+        self.repository = repository
+        self.ref = ref
+        self.folder = "" if language == "en" else f"{language}/"
+        self._pages = list(places())
+        self._lessons = read_lessons(language)
+        self.title = self._manual_page("README.md").partition("\n")[0].removeprefix("# ")
 
-    @property
-    def locale(self) -> str:
-        return {"zh": "zh_CN"}.get(self.language, self.language)
+    def write(self, folder: Path) -> None:
+        """Write every source file into `folder`."""
+        files: dict[str, str | bytes] = {}
+        for page in self._pages:
+            if page.startswith("notebooks/") or page.endswith(".zh.md"):
+                continue  # notebooks follow below, and a translation takes its original's name
+            text = page.endswith(".md")
+            files[_staged(page)] = self._manual_page(page) if text else bundled(page).read_bytes()
+        with speaking(self.language):
+            files |= {in_repository(each.path): self._notebook(each) for each in self._lessons}
+            files |= self._solutions()
+            files |= self._front_page()
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
 
-    @property
-    def title(self) -> str:
-        return self._text("README.md").partition("\n")[0].removeprefix("# ")
-
-    @cached_property
-    def _pages(self) -> list[str]:
-        return list(places())
-
-    @cached_property
-    def _links(self) -> dict[str, dict[str, str]]:
-        return lesson_links(self.repository, self.ref) if self.repository else {}
-
-    def _text(self, page: str) -> str:
-        """Without a link to the other language, since every page has a switch."""
-        other = translation_of(path := bundled(page), self.language)
-        text = (other if other.exists() else path).read_text("utf-8")
+    def _manual_page(self, page: str) -> str:
+        """The page, translated if it can be, less its link to the other language."""
+        translation = translation_of(bundled(page), self.language)
+        text = (translation if translation.exists() else bundled(page)).read_text("utf-8")
         text = re.sub(r"(?m)^<!-- .* -->\n| ?\[(English|中文版)\]\(README.*?\)", "", text)
         text = text.replace("REPO_URL", self.repository or "REPO_URL")
-        return self._linked(localise_links(text, page, self.language), page)
+        return self._relinked(localise_links(text, page, self.language), page)
 
-    def write(self, source: Path) -> None:
-        files: dict[str, str | bytes] = {}
-        books = {path: read_edition(path, self.language) for path in notebooks()}
-        for page in self._pages:
-            path = bundled(page)
-            if path in books:
-                files[page] = self._notebook(books[path], path)
-            elif page.startswith(_SOLUTIONS):
-                lesson = books[bundled("notebooks") / f"{path.stem}.ipynb"]
-                title = f"{words.SOLUTIONS[self.language]}{_title(lesson)}"
-                files[_staged(page)] = f"# {title}\n\n````python\n{path.read_text('utf-8')}````\n"
-            elif path.suffix != ".md":
-                files[page] = path.read_bytes()
-            elif page == _english(page):
-                files[_staged(page)] = self._text(page)
-        worked = [Path(name).stem for name in files if name.startswith(_SOLUTIONS)]
-        files[_staged(_SOLUTIONS)] = (
-            f"# {words.WORKED[self.language]}\n{_tree(worked, 'maxdepth: 1')}"
-        )
-        gallery, front = self._gallery(books, files), str(files["index.md"])
-        front = re.sub(r"!\[.*\n\n.*\n\n", "", front, count=1)  # the gallery has that figure
-        if self.repository:
-            clone = f"git clone {self.repository} course\ncd course\n"
-            front = front.replace("```\n", f"```\n{clone}", 1)
-        title, opening, rest = front.split("\n\n", 2)
-        files["index.md"] = "\n\n".join([title, opening, gallery, rest, self._sidebar([*files])])
-        for name, content in files.items():
-            (source / name).parent.mkdir(parents=True, exist_ok=True)
-            (source / name).write_bytes(content.encode() if isinstance(content, str) else content)
-
-    def _notebook(self, notebook: NotebookNode, path: Path) -> bytes:
-        page = in_repository(path)
-        for cell in prose(notebook):
-            cell.source = self._linked(cell.source, page)
+    def _notebook(self, lesson: Lesson) -> bytes:
+        """The notebook with its buttons, and without the outputs that a page cannot show."""
+        notebook = read_edition(lesson.path, self.language)
+        notebook.metadata.alt = []  # one text for each figure, which conf.py puts in place
         for cell in notebook.cells:
-            if outputs := cell.get("outputs"):
-                cell.outputs = [o for o in outputs if "".join(o.get("text", "x")).strip()]
-                for data in (output.get("data", {}) for output in outputs):
+            if cell.cell_type == "markdown":
+                cell.source = self._relinked(cell.source, in_repository(lesson.path))
+            elif cell.get("outputs"):
+                notebook.metadata.alt += cell.metadata.get("alt", [])
+                cell.outputs = [o for o in cell.outputs if not "".join(o.get("text", "")).isspace()]
+                for data in (output.get("data", {}) for output in cell.outputs):
                     if "".join(data.get("text/plain", "")).startswith("interactive("):
-                        data["text/plain"] = words.WIDGET[self.language]
-        drawn = (cell for cell in notebook.cells if cell.get("outputs"))
-        notebook.metadata.alt = [alt for cell in drawn for alt in cell.metadata.get("alt", [])]
-        notebook.cells.insert(1, new_markdown_cell(self._buttons(path), id="buttons"))
+                        data["text/plain"] = say("(Run the notebook to use the widget here.)")
+        notebook.cells.insert(1, new_markdown_cell(self._buttons(lesson.path), id="buttons"))
         return as_bytes(notebook)
 
-    def _buttons(self, path: Path) -> str:
-        page, language = in_repository(path), self.language
-        copy = escape(address(page, f"{DOWNLOADS}/{path.name}"))
-        buttons = [f'<a href="{copy}" download>{words.DOWNLOAD[language]}</a>']
+    def _buttons(self, notebook: Path) -> str:
+        page = in_repository(notebook)
+        copy = escape(address(page, f"{DOWNLOADS}/{notebook.name}"))
+        buttons = [f'<a href="{copy}" download>{say("Download the notebook")}</a>']
         if self.repository:
-            links = hosted_links(self.repository, _BRANCH, f"{self.folder}{COLAB}/{path.name}")
-            labels = {url: words.OPEN[language].format(host.title()) for host, url in links.items()}
-            labels[self._links[path.stem]["binder"]] = words.BINDER[language]
+            hosted = hosted_links(self.repository, _BRANCH, f"{self.folder}{COLAB}/{notebook.name}")
+            labels = {url: say("Open in {}", host.title()) for host, url in hosted.items()}
+            binder = lesson_links(self.repository, self.ref)[notebook.stem]["binder"]
+            labels[binder] = say("Open in Binder")
             buttons += [f'<a href="{escape(url)}">{label}</a>' for url, label in labels.items()]
-        note = words.STORED[language].format(address(page, "index.html"))
-        note += f' <span class="course-local" hidden>{words.SAVE[language]}</span>'
+        note = say(
+            "This page shows a stored run. To run the cells, <a href='{}'>install the course</a>.",
+            address(page, "index.html"),
+        )
+        how_to_save = say("To download, right-click the button and save the link.")
+        note += f' <span class="course-local" hidden>{how_to_save}</span>'
         row = f'<p class="course-buttons">{" ".join(buttons)}</p>'
         return f'<div class="course-top">{row}<p class="course-note">{note}</p></div>'
 
-    def _linked(self, markdown: str, page: str) -> str:
-        """A file that is not on the site is linked in the repository, if that is known."""
+    def _solutions(self) -> dict[str, str]:
+        """A page for each lesson's solutions, and one that lists them."""
+        files = {}
+        for lesson in self._lessons:
+            page = f"{_SOLUTIONS}/{lesson.path.stem}.py"
+            if page in self._pages:
+                title = say("Solutions: {}", lesson.title)
+                code = bundled(page).read_text("utf-8")
+                files[_staged(page)] = f"# {title}\n\n````python\n{code}````\n"
+        contents = _toctree([Path(name).stem for name in files], "maxdepth: 1")
+        return files | {_staged(_SOLUTIONS): f"# {say('Solutions to the exercises')}\n{contents}"}
 
-        def new(target: str, anchor: str) -> str | None:
+    def _front_page(self) -> dict[str, str | bytes]:
+        """The README with a gallery of stored figures in place of its own, and those figures."""
+        files: dict[str, str | bytes] = {}
+        blocks = [":::{container} course-gallery"]
+        for lesson in self._lessons:
+            if "gallery" in lesson.facts:
+                cells = read_edition(lesson.path, self.language).cells
+                cell = next(cell for cell in cells if cell.id == lesson.facts["gallery"]["cell"])
+                figure = next(o.data["image/png"] for o in cell.outputs if "data" in o)
+                files[f"{lesson.number}.png"] = base64.b64decode("".join(figure))
+                image = f"![{cell.metadata.alt[0]}]({lesson.number}.png)"
+                blocks.append(lesson.link(image + lesson.text("gallery"), "index.md"))
+        start = self._lessons[0].link(say("Start with lesson 00"), "index.md")
+        blocks += [":::", ":::{container} course-buttons", start, ":::"]
+
+        readme = re.sub(r"!\[.*\n\n.*\n\n", "", self._manual_page("README.md"), count=1)
+        if self.repository:
+            clone = f"git clone {self.repository} course\ncd course\n"
+            readme = readme.replace("```\n", f"```\n{clone}", 1)
+        title, opening, rest = readme.split("\n\n", 2)
+        files["index.md"] = "\n\n".join([title, opening, *blocks, rest, self._sidebar()])
+        return files
+
+    def _sidebar(self) -> str:
+        """The parts of the course, and then the manual in the order of the README's table."""
+        parts: dict[str, list[str]] = {}
+        title = ""
+        for lesson in self._lessons:
+            title = lesson.text("part", title)  # only the first lesson of a part names it
+            parts.setdefault(title, []).append(in_repository(lesson.path))
+        readme = bundled("README.md").read_text("utf-8")
+        manual = re.findall(r"(?m)^\| \[.+?\]\((docs/[\w-]+\.md)\)", readme)
+        data = [page for page in self._pages if page.startswith("data/")]
+        parts[say("Manual")] = [*manual, _staged(_SOLUTIONS), *data]
+        return "".join(_toctree(parts[name], "hidden:", f"caption: {name}") for name in parts)
+
+    def _relinked(self, markdown: str, page: str) -> str:
+        """Point links at the site's pages. Other files are linked in the repository, if known."""
+
+        def new_address(target: str, anchor: str) -> str | None:
             if target in self._pages or target == _SOLUTIONS:
                 return address(_staged(page), _staged(target), anchor)
             if not bundled(target).exists():
                 return None  # Sphinx will report it
-            public = self.repository and "assignments/solutions" not in target
-            return f"{self.repository}/blob/{quote(self.ref)}/{target}" if public else ""
+            if self.repository and "assignments/solutions" not in target:
+                return f"{self.repository}/blob/{quote(self.ref)}/{target}"
+            return ""
 
-        return rewrite_links(markdown, page, new)
-
-    def _gallery(self, books: dict[Path, NotebookNode], files: dict[str, str | bytes]) -> str:
-        """Stored figures that lead to their lessons, and a way in. Adds the figures to `files`."""
-        cards, paths = [], {number_of(path): path for path in books}
-        for (number, key), caption in words.GALLERY.items():
-            cell = next(cell for cell in books[paths[number]].cells if cell.id == key)
-            figure = next(o.data["image/png"] for o in cell.outputs if "data" in o)
-            files[f"{number}.png"] = base64.b64decode("".join(figure))
-            image = f"![{cell.metadata.alt[0]}]({number}.png)"
-            cards.append(f"[{image}{caption[self.language]}]({in_repository(paths[number])})")
-        start = f"[{words.START[self.language]}]({in_repository(paths['00'])})"
-        gallery = [":::{container} course-gallery", *cards, ":::"]
-        return "\n\n".join([*gallery, ":::{container} course-buttons", start, ":::"])
-
-    def _sidebar(self, names: list[str]) -> str:
-        parts: dict[str, list[str]] = {}
-        for path in notebooks():
-            if title := words.PARTS.get(number_of(path)):
-                parts[title[self.language]] = part = []
-            part.append(in_repository(path))
-        readme = bundled("README.md").read_text("utf-8")  # its table gives the manual's order
-        linked = re.findall(r"(?m)^\| \[.+?\]\((docs/[\w-]+\.md)\)", readme)
-        others = [name for name in names if name.startswith("data/")]
-        parts[words.MANUAL[self.language]] = [*linked, _staged(_SOLUTIONS), *others]
-        return "".join(_tree(part, "hidden:", f"caption: {title}") for title, part in parts.items())
-
-
-def _title(notebook: NotebookNode) -> str:
-    return notebook.cells[0].source.partition("\n")[0].removeprefix("# ")
-
-
-def _english(page: str) -> str:
-    return re.sub(rf"\.({'|'.join(LANGUAGES)})\.md$", ".md", page)
+        return rewrite_links(markdown, page, new_address)
 
 
 def _staged(page: str) -> str:
-    """A page has one name in every language, so the switch between them needs no table."""
-    page = re.sub(r"\.py$", ".md", _english(page))
+    """The name among the sources of a repository's file. It is the same in every language."""
+    page = re.sub(r"\.(py|zh\.md)$", ".md", page)
     return {"README.md": "index.md", _SOLUTIONS: f"{_SOLUTIONS}/index.md"}.get(page, page)
 
 
-def _tree(pages: list[str], *options: str) -> str:
+def _toctree(pages: list[str], *options: str) -> str:
+    """Sphinx's directive for a table of contents."""
     return "\n".join(["\n```{toctree}", *(f":{option}" for option in options), *pages, "```\n"])
