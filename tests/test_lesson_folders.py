@@ -60,11 +60,11 @@ def test_the_generated_tables_and_links_are_current():
 def test_the_library_reaches_up_only_through_its_command_and_its_loader():
     reaching = set()
     for path in bundled("course_lib").rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            # The name of a module is in an import, or in a string that is passed to importlib.
-            for name in (getattr(node, field, None) for field in ("module", "name", "value")):
-                if isinstance(name, str) and re.fullmatch(r"course_(tools|lessons)[\w.]*", name):
-                    reaching.add((in_repository(path), name.partition(".")[0]))
+        source = path.read_text("utf-8")
+        homes = re.findall(r"(?m)^ *(?:from|import) (course_tools|course_lessons)\b", source)
+        if "import_module" in source:  # which takes the name in a string
+            homes += re.findall(r'"(course_tools|course_lessons)\b', source)
+        reaching.update((in_repository(path), home) for home in homes)
     assert reaching == {
         ("course_lib/cli.py", "course_tools"),
         ("course_lib/classroom/lesson_folders.py", "course_lessons"),
@@ -153,6 +153,7 @@ def test_a_translation_stays_current_only_if_it_was(tree):
         ("en", "# 99. A toy", "Next: [99. A toy](99_toy.ipynb).", "It doubles a toy."),
         ("zh", "# 99. 玩具", "下一课：[99. 玩具](99_toy.ipynb)。", "它把玩具加倍。"),
     ],
+    ids=["en", "zh"],
 )
 def test_a_student_gets_the_new_lesson(tree, python, tmp_path, language, title, link, hint):
     settings = {"cwd": tmp_path, "PYTHONPATH": str(tree), "PYTHONUTF8": "1"}

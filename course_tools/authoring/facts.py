@@ -7,9 +7,9 @@ from pathlib import Path
 from course_lib.classroom.lesson_folders import lesson_folder
 from course_lib.errors import CourseError
 from course_lib.files import in_repository, notebooks, number_of
+from course_tools.notebook.document import read_notebook
 from course_tools.workspace.editions import read_pieces, translation_of
 from course_tools.workspace.links import address
-from course_tools.workspace.record import read_copy
 
 
 class Lesson:
@@ -19,7 +19,7 @@ class Lesson:
         self.path = path
         self.language = language
         self.number = number_of(path)
-        self.notebook = read_copy(path)  # in English
+        self.notebook = read_notebook(path)  # in English
         self._file = lesson_folder(self.number) / "facts.toml"
         self.facts = tomllib.loads(self._file.read_text("utf-8"))
 

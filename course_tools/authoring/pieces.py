@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from course_tools.workspace.record import parse
+from course_tools.notebook.document import parse_notebook
 
 _SECTION = re.compile(r"(?ms)^#+ (?:^```.*?^```|(?!^#+ ).)*")  # a comment in code is no heading
 
@@ -16,7 +16,7 @@ def english_pieces(original: Path, content: bytes | None = None) -> dict[str, st
     content = content or original.read_bytes()
     pieces = {}
     if original.suffix == ".ipynb":
-        for cell in parse(content).cells:
+        for cell in parse_notebook(content).cells:
             if cell.cell_type == "code":
                 pieces[f"{cell.id}-alt"] = "\n".join(cell.metadata.get("alt", []))
             else:

@@ -16,8 +16,8 @@ from course_lib.errors import CourseError
 from course_lib.files import LANGUAGES, bundled, in_repository, write_atomically
 from course_tools.authoring.facts import Lesson, read_lessons
 from course_tools.authoring.pieces import english_pieces
+from course_tools.notebook.document import as_bytes, has_tag, read_notebook
 from course_tools.workspace.editions import Piece, read_pieces, text_fingerprint, translation_of
-from course_tools.workspace.record import as_bytes, read_copy
 
 _MAP_CELL = "d45670e7"  # the id of the cell with the first lesson's map
 Edit = Callable[[str], str]  # from the text of a cell or a section to its new text
@@ -65,7 +65,7 @@ class Tables:
     def counts(self, text: str) -> str:
         hours = round(sum(lesson.study_hours() for lesson in self.lessons))
         cells = [cell for lesson in self.lessons for cell in lesson.notebook.cells]
-        exercises = sum("exercise" in cell.metadata.get("tags", []) for cell in cells)
+        exercises = sum(has_tag(cell, "exercise") for cell in cells)
         sentence = say("The {} lessons take about {} hours of study, and have {} exercises")
         filled = sentence.format(len(self.lessons), hours, exercises)
         return _replaced(text, _pattern(sentence, r"\d+"), filled)
@@ -173,7 +173,7 @@ def _original_with(original: Path, pieces: dict[str, str]) -> bytes:
     """The content of a notebook or a page whose English pieces are now `pieces`."""
     if original.suffix == ".md":
         return ("\n\n".join(pieces.values()) + "\n").encode()
-    notebook = read_copy(original)
+    notebook = read_notebook(original)
     for cell in notebook.cells:
         cell.source = pieces.get(cell.id, cell.source)
     return as_bytes(notebook)

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from course_lib.errors import CourseError
 from course_lib.files import LANGUAGES, bundled
+from course_tools.handout import hand_out
 from course_tools.links import COLAB, repository_url, require_ref
 from course_tools.site.pages import DOWNLOADS, Edition
-from course_tools.workspace.handout import hand_out
 
 # Without this file, GitHub Pages leaves out the folders that begin with "_". It lists our files.
 _MARK = ".nojekyll"

@@ -12,9 +12,9 @@ from course_lib.classroom.language import say, speaking
 from course_lib.files import bundled, in_repository
 from course_tools.authoring.facts import Lesson, read_lessons
 from course_tools.links import COLAB, hosted_links, lesson_links
+from course_tools.notebook.document import as_bytes
 from course_tools.workspace.editions import localise_links, read_edition, translation_of
 from course_tools.workspace.links import address, places, rewrite_links
-from course_tools.workspace.record import as_bytes
 
 DOWNLOADS = "downloads"
 _BRANCH = "gh-pages"  # where the workflow puts the site, and so where Colab finds its copies

@@ -12,8 +12,8 @@ from nbformat import NotebookNode
 
 from course_lib.classroom.lesson_folders import lesson_folder
 from course_lib.files import bundled, in_repository, number_of
+from course_tools.notebook.document import fingerprint, read_notebook
 from course_tools.workspace.links import address, anchors, rewrite_links
-from course_tools.workspace.record import fingerprint, read_copy
 
 _PIECE = re.compile(r"(?ms)^<!-- ([\w-]+) (\w{8}) -->\n(.*?)(?=^<!-- [\w-]+ \w{8} -->$|\Z)")
 
@@ -47,7 +47,7 @@ def read_pieces(translation: Path) -> dict[str, Piece]:
 
 def read_edition(path: Path, language: str) -> NotebookNode:
     """The notebook in `language`. A cell whose translation is missing or stale stays in English."""
-    notebook = read_copy(path)
+    notebook = read_notebook(path)
     pieces = read_pieces(translation_of(path, language))
     for cell in notebook.cells:
         prose = pieces.get(cell.id)
