@@ -53,12 +53,12 @@ def _match_by_text(match: Match, old: Fingerprints, lost: list[str]) -> list[Mat
     if match.origin in old:
         wanted[old[match.origin]] = match.origin
     parts = []
-    part = NotebookNode(cell_type=match.cell.cell_type, source="")
+    part = NotebookNode(id="", cell_type=match.cell.cell_type, source="", metadata={})
     for line in match.cell.source.split("\n"):
         part.source += f"{line}\n"
         if origin := wanted.pop(fingerprint(part), None):
             parts.append(Match(part, origin, intact=True))
-            part = NotebookNode(cell_type=part.cell_type, source="")
+            part = NotebookNode(id="", cell_type=match.cell.cell_type, source="", metadata={})
     return [] if part.source.strip() else parts
 
 
