@@ -1,17 +1,20 @@
 """Assignment A1: properties and worked values of a GRU language model in NumPy."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike, NDArray
 
 from course_lib.classroom.checks.part import Part, agree, unlike
 from course_lib.classroom.language import say
 
-Arrays = dict[str, np.ndarray]
-_NAMES = [f"{kind}{gate}" for gate in "urg" for kind in ("W_x", "W_h", "b_")]
-_WORKED: dict[str, Any] = {  # the new state and the gradients, for `_worked`'s inputs
+Arrays = dict[str, NDArray]
+_GATE_NAMES = ["W_xu", "W_hu", "b_u", "W_xr", "W_hr", "b_r"]
+_CANDIDATE_NAMES = ["W_xg", "W_hg", "b_g"]
+_NAMES = _GATE_NAMES + _CANDIDATE_NAMES
+_WORKED: dict[str, ArrayLike] = {  # the new state and the gradients, for `_worked_example`
     "new": [[-0.28978, -0.28484], [0.68713, -0.61527]],
     "W_xg": [[-0.06313, 0.01561], [0.2345, -0.06721]],
     "W_hg": [[0.04877, -0.00022], [0.11718, -0.00003]],
@@ -27,39 +30,55 @@ _WORKED: dict[str, Any] = {  # the new state and the gradients, for `_worked`'s 
 }
 
 
-def _cell(random: Generator, inputs: int = 3, width: int = 4) -> tuple[Arrays, Any, Any]:
+def _cell(random: Generator, inputs: int = 3, width: int = 4) -> tuple[Arrays, NDArray, NDArray]:
+    """Parameters for a cell, its input [batch, inputs] and its state [batch, width]."""
     shapes = {"W_x": (inputs, width), "W_h": (width, width), "b_": (width,)}
     p = {name: random.normal(size=shapes[name[:-1]]) / 2 for name in _NAMES}
     return p, random.normal(size=(5, inputs)), random.uniform(-1, 1, (5, width))
 
 
-def _worked(random: Generator) -> tuple[tuple, Arrays]:
-    """One fixed case, in a new form: a cell computes the same whichever way its inputs are rotated,
-    and whichever way its units are ordered."""
-    turn = np.linalg.qr(random.normal(size=(2, 2)))[0]
-    units = np.eye(2)[random.permutation(2)]
+def _worked_example(random: Generator) -> tuple[tuple, Arrays]:
+    """The arguments of `cell_backward` for one fixed case, and the values that are expected.
 
-    def restated(name: str, values: Any) -> np.ndarray:
-        left = {"W_x": turn.T, "W_h": units.T}.get(name[:3])
-        values = np.array(values) @ (turn if name == "x" else units)
-        return values if left is None else left @ values
+    The case is put in a new form each time: a cell computes the same whichever way its inputs are
+    rotated, and whichever way its units are ordered.
+    """
+    rotation = np.linalg.qr(random.normal(size=(2, 2)))[0]
+    reordering = np.eye(2)[random.permutation(2)]
+
+    def restated(name: str, values: ArrayLike) -> NDArray:
+        array = np.array(values)
+        if name == "x":
+            return array @ rotation
+        if name.startswith("W_x"):
+            return rotation.T @ array @ reordering
+        if name.startswith("W_h"):
+            return reordering.T @ array @ reordering
+        return array @ reordering
 
     given = {}
-    for number, name in enumerate([*_NAMES, "x", "h", "new"]):
+    for number, name in enumerate([*_NAMES, "x", "h", "d_new"]):
         entries = np.sin(number + 1.7 * np.arange(4)).round(1)
-        given[name] = restated(name, entries[:2] if name[0] == "b" else entries.reshape(2, 2))
-    arguments = {name: given[name] for name in _NAMES}, given["x"], given["h"], given["new"]
-    return arguments, {name: restated(name, values) for name, values in _WORKED.items()}
+        values = entries[:2] if name.startswith("b_") else entries.reshape(2, 2)
+        given[name] = restated(name, values)
+    p = {name: given[name] for name in _NAMES}
+    wanted = {name: restated(name, values) for name, values in _WORKED.items()}
+    return (p, given["x"], given["h"], given["d_new"]), wanted
 
 
-def _slope(function: Callable, at: np.ndarray, direction: np.ndarray) -> float:
+def _zeros_like(p: Arrays) -> Arrays:
+    return {name: np.zeros_like(values) for name, values in p.items()}
+
+
+def _slope(function: Callable, at: NDArray, direction: NDArray) -> float:
+    """The slope of `function` along `direction`, by finite differences."""
     return (function(at + 1e-3 * direction) - function(at - 1e-3 * direction)) / 2e-3
 
 
 def halves(answer: Callable, random: Generator) -> None:
     """With all parameters 0, the gates are 0.5 and the candidate is 0, so the state is halved."""
     p, x, h = _cell(random)
-    agree(answer({name: 0 * values for name, values in p.items()}, x, h), h / 2)
+    agree(answer(_zeros_like(p), x, h), h / 2)
 
 
 def keeps(answer: Callable, random: Generator) -> None:
@@ -77,7 +96,7 @@ def resets(answer: Callable, random: Generator) -> None:
 
 def worked_forward(answer: Callable, random: Generator) -> None:
     """A worked example. The reset gate comes before `W_hg`, and the candidate has the product."""
-    arguments, wanted = _worked(random)
+    arguments, wanted = _worked_example(random)
     agree(answer(*arguments[:3]), wanted["new"], margin=1e-4)
 
 
@@ -101,7 +120,7 @@ def passes_back(answer: Callable, random: Generator) -> None:
 
 
 def _worked_gradients(answer: Callable, random: Generator, names: list[str]) -> None:
-    arguments, wanted = _worked(random)
+    arguments, wanted = _worked_example(random)
     gradients, d_x, d_h = answer(*arguments)
     for name in names:
         agree({**gradients, "x": d_x, "h": d_h}[name], wanted[name], f"`{name}`", 1e-4)
@@ -110,12 +129,12 @@ def _worked_gradients(answer: Callable, random: Generator, names: list[str]) -> 
 def candidate_gradients(answer: Callable, random: Generator) -> None:
     """The candidate's gradients in a worked example. Both `a` and `m` occur twice in the tanh,
     and `W_hg` reads `r * h`."""
-    _worked_gradients(answer, random, _NAMES[6:])
+    _worked_gradients(answer, random, _CANDIDATE_NAMES)
 
 
 def gate_gradients(answer: Callable, random: Generator) -> None:
     """The gates' gradients in a worked example. The update gate occurs twice in the new state."""
-    _worked_gradients(answer, random, _NAMES[:6])
+    _worked_gradients(answer, random, _GATE_NAMES)
 
 
 def input_gradients(answer: Callable, random: Generator) -> None:
@@ -148,45 +167,56 @@ def extreme(answer: Callable, random: Generator) -> None:
 
 def loss_slope(answer: Callable, random: Generator) -> None:
     """The gradient agrees with finite differences of your loss, which is a mean, in bits."""
-    (logits, direction), targets = random.normal(size=(2, 3, 4, 5)), random.integers(5, size=(3, 4))
+    logits, direction = random.normal(size=(2, 3, 4, 5))
+    targets = random.integers(5, size=(3, 4))
     wanted = _slope(lambda moved: answer(moved, targets)[0], logits, direction)
     agree(np.sum(answer(logits, targets)[1] * direction), wanted, margin=1e-3)
 
 
-def _leaky_forward(p: Arrays, x: Any, h: Any) -> Any:
+def _leaky_forward(p: Arrays, x: NDArray, h: NDArray) -> NDArray:
+    """A simple cell that stands in for the GRU."""
     return p["keep"] * h + x @ p["read"]
 
 
-def _leaky_backward(p: Arrays, x: Any, h: Any, d: Any) -> tuple:
+def _leaky_backward(p: Arrays, x: NDArray, h: NDArray, d: NDArray) -> tuple:
     return {"keep": (d * h).sum(0), "read": x.T @ d}, d @ p["read"].T, p["keep"] * d
 
 
-def _squares(logits: Any, targets: Any) -> tuple:
+def _squares(logits: NDArray, targets: NDArray) -> tuple:
+    """A loss and its gradient, which stand in for `mean_bits`."""
     misses = logits - targets[:, :, None]
     return np.mean(misses**2), 2 * misses / misses.size
 
 
 def _window(random: Generator) -> tuple[Arrays, tuple]:
+    """Parameters, and the other arguments of `through_time`."""
     shapes = {"E": (3, 2), "read": (2, 4), "keep": (4,), "W_y": (4, 3), "b_y": (3,), "idle": (2,)}
     p = {name: random.uniform(-1, 1, shape) for name, shape in shapes.items()}
-    ids, h = random.integers(3, size=(2, 6, 5)), random.normal(size=(6, 4))
-    return p, (*ids, h, _leaky_forward, _leaky_backward, _squares)
+    inputs, targets = random.integers(3, size=(2, 6, 5))
+    h = random.normal(size=(6, 4))
+    return p, (inputs, targets, h, _leaky_forward, _leaky_backward, _squares)
 
 
 def unrolls(answer: Callable, random: Generator) -> None:
     """With a cell that adds up its inputs, the loss and the last state are those of the sums."""
     p, arguments = _window(random)
     loss, _, last = answer(p | {"keep": np.ones(4)}, *arguments)
-    sums = arguments[2][:, None] + np.cumsum(p["E"][arguments[0]] @ p["read"], axis=1)
-    agree([loss, last], [_squares(sums @ p["W_y"] + p["b_y"], arguments[1])[0], sums[:, -1]])
+    inputs, targets, h, *_ = arguments
+    sums = h[:, None] + np.cumsum(p["E"][inputs] @ p["read"], axis=1)
+    wanted, _ = _squares(sums @ p["W_y"] + p["b_y"], targets)
+    agree([loss, last], [wanted, sums[:, -1]])
 
 
 def _window_gradients(answer: Callable, random: Generator, names: list[str]) -> None:
     p, arguments = _window(random)
     gradients = answer(p, *arguments)[1]
+
+    def loss_with(name: str, values: NDArray) -> float:
+        return answer(p | {name: values}, *arguments)[0]
+
     for name in names:
         direction = random.normal(size=p[name].shape)
-        wanted = _slope(lambda at, n=name: answer(p | {n: at}, *arguments)[0], p[name], direction)
+        wanted = _slope(partial(loss_with, name), p[name], direction)
         assert np.shape(gradients[name]) == p[name].shape, name
         subject = say("the slope along a random change of `{}`", name)
         agree(np.sum(gradients[name] * direction), wanted, subject, 1e-2 * abs(wanted) + 1e-2)
@@ -210,9 +240,10 @@ def embedding(answer: Callable, random: Generator) -> None:
 
 
 def _adam_start(random: Generator) -> tuple[Arrays, Arrays, tuple]:
+    """Parameters, gradients with the same signs, and Adam's first state."""
     p = {"matrix": random.normal(size=(2, 3)), "vector": random.normal(size=3)}
     gradients = {name: np.sign(w) * random.uniform(0.1, 9, w.shape) for name, w in p.items()}
-    return p, gradients, (0, *({name: 0 * w for name, w in p.items()} for _ in "mv"))
+    return p, gradients, (0, _zeros_like(p), _zeros_like(p))
 
 
 def first_step(answer: Callable, random: Generator) -> None:
@@ -225,11 +256,11 @@ def first_step(answer: Callable, random: Generator) -> None:
 def keeps_means(answer: Callable, random: Generator) -> None:
     """The new state has the new `t`, and the running means before their correction."""
     p, gradients, state = _adam_start(random)
-    (t, m, v), d = answer(p, gradients, state, 0.3, 0.0)[1], gradients["vector"]
+    t, m, v = answer(p, gradients, state, 0.3, 0.0)[1]
     for name, got, wanted in (
         ("t", t, 1),
-        ("m", m["vector"], d / 10),
-        ("v", v["vector"], d**2 / 100),
+        ("m", m["vector"], gradients["vector"] / 10),
+        ("v", v["vector"], gradients["vector"] ** 2 / 100),
     ):
         agree(got, wanted, f"`{name}`")
 
@@ -237,22 +268,24 @@ def keeps_means(answer: Callable, random: Generator) -> None:
 def three_steps(answer: Callable, random: Generator) -> None:
     """Gradients in the ratio 1, -2, 0.5 move a parameter by a total of 0.4976 times `rate`, even
     if they are small. The constant in the denominator is added after the root."""
-    (p, gradients, state), rate = _adam_start(random), random.uniform(0.1, 1)
+    p, gradients, state = _adam_start(random)
+    rate = random.uniform(0.1, 1)
     new = p
     for factor in (1e-3, -2e-3, 0.5e-3):
-        new, state = answer(new, {n: factor * d for n, d in gradients.items()}, state, rate, 0.0)
+        scaled = {name: factor * gradient for name, gradient in gradients.items()}
+        new, state = answer(new, scaled, state, rate, 0.0)
     agree(new["matrix"], p["matrix"] - 0.497612 * rate * np.sign(p["matrix"]), margin=1e-3)
 
 
 def decays(answer: Callable, random: Generator) -> None:
     """With a gradient of 0, a matrix shrinks by `rate * decay` of itself, and a bias stays."""
     p, _, state = _adam_start(random)
-    new, _ = answer(p, state[1], state, 0.5, 0.2)
+    new, _ = answer(p, _zeros_like(p), state, 0.5, 0.2)
     agree([new["matrix"], new["vector"]], [0.9 * p["matrix"], p["vector"]])
 
 
-def _table(logits: Any) -> Arrays:
-    """With `_last` as its cell, a model whose logits after id i are row i."""
+def _table(logits: NDArray) -> Arrays:
+    """The parameters of a model whose logits after id i are row i, if its state is its input."""
     size = len(logits)
     return _cell(np.random.default_rng(0), size, size)[0] | {
         "E": np.eye(size),
@@ -261,7 +294,7 @@ def _table(logits: Any) -> Arrays:
     }
 
 
-def _last(p: Arrays, x: Any, h: Any) -> Any:
+def _input_as_state(p: Arrays, x: NDArray, h: NDArray) -> NDArray:
     assert np.shape(x) == np.shape(h) == (1, len(p["E"])), "`x` and `h` must each have one row."
     return x
 
@@ -270,7 +303,10 @@ def follows(answer: Callable, random: Generator) -> None:
     """With a `min_p` of 1, it returns `length` new ids, each the likeliest after the one before."""
     jump, first = int(random.integers(1, 7)), int(random.integers(7))
     p = _table(np.roll(np.eye(7), jump, axis=1))
-    agree(answer(p, _last, [3, first], 9, 1.0, random), (first + jump * np.arange(1, 10)) % 7)
+    agree(
+        answer(p, _input_as_state, [3, first], 9, 1.0, random),
+        (first + jump * np.arange(1, 10)) % 7,
+    )
 
 
 def reads_once(answer: Callable, random: Generator) -> None:
@@ -285,34 +321,38 @@ def cuts(answer: Callable, random: Generator) -> None:
     """Ids below `min_p` times the largest probability are never drawn, and the others are drawn in
     proportion to their probabilities."""
     order = random.permutation(4)
-    p = _table(np.log(np.tile(np.array([0.56, 0.24, 0.13, 0.07])[order], (4, 1))))
-    shares = np.bincount(answer(p, _last, [0], 2000, 0.2, random), minlength=4) / 2000
+    probabilities = np.array([0.56, 0.24, 0.13, 0.07])[order]
+    p = _table(np.log([probabilities] * 4))
+    ids = answer(p, _input_as_state, [0], 2000, 0.2, random)
+    shares = np.bincount(ids, minlength=4) / 2000
     agree(shares, np.array([0.602, 0.258, 0.14, 0])[order], margin=0.06)
 
 
 def repeats(answer: Callable, random: Generator) -> None:
     """The same seed for `random` gives the same ids, and another seed gives others."""
     p, seed = _table(np.zeros((5, 5))), random.integers(10**9)
-    a, b, c = (answer(p, _last, [0], 30, 0.0, np.random.default_rng(seed + n)) for n in (0, 0, 1))
-    agree(a, b)
-    assert unlike(a, c)
+    first, again, other = (
+        answer(p, _input_as_state, [0], 30, 0.0, np.random.default_rng(each))
+        for each in (seed, seed, seed + 1)
+    )
+    agree(first, again)
+    assert unlike(first, other)
 
 
 def _echoed(answer: Callable, random: Generator, norm: float) -> tuple:
-    """A step whose `update` returns what it was given."""
+    """Take a step whose `update` returns its arguments. Returns its result and its gradient."""
     d = random.normal(size=5)
     d *= norm / np.linalg.norm(d)
 
-    def differentiate(p: Arrays, inputs: Any, targets: Any, h: Any) -> tuple:
+    def differentiate(p: Arrays, inputs: NDArray, targets: NDArray, h: NDArray) -> tuple:
         return inputs - targets, {"a": d[:2].copy(), "b": d[2:].copy()}, h + 1
 
-    def update(p: Arrays, gradients: Arrays, state: Any, rate: float, decay: float) -> tuple:
+    def update(p: Arrays, gradients: Arrays, state: int, rate: float, decay: float) -> tuple:
         return np.append(gradients["a"], gradients["b"]), [state, rate, decay]
 
     p = {"a": np.zeros(2), "b": np.zeros(3)}
-    return answer(
-        p, 7, np.array([[5]]), np.array([[3]]), np.zeros(1), 0.3, differentiate, update
-    ), d
+    inputs, targets, h = np.array([[5]]), np.array([[3]]), np.zeros(1)
+    return answer(p, 7, inputs, targets, h, 0.3, differentiate, update), d
 
 
 def joins(answer: Callable, random: Generator) -> None:
@@ -324,16 +364,22 @@ def joins(answer: Callable, random: Generator) -> None:
 
 def clips(answer: Callable, random: Generator) -> None:
     """Larger gradients are all divided by one number, so that their global norm is 1."""
-    result, d = _echoed(answer, random, norm := random.uniform(2, 9))
+    norm = random.uniform(2, 9)
+    result, d = _echoed(answer, random, norm)
     agree(result[1], d / norm)
 
 
 def learns(answer: Callable, random: Generator) -> None:
     """Your whole model learns a text in which each character is decided by the one two places
     back, and cannot predict a random text."""
-    p = _cell(random, 8, 24)[0] | {"E": random.normal(size=(4, 8)), "b_y": np.zeros(4)}
-    p |= {"W_y": random.normal(size=(24, 4)) / 5} | {n: p[n] / 3 for n in _NAMES}
-    state = 0, *({name: 0 * w for name, w in p.items()} for _ in "mv")
+    cell, _, _ = _cell(random, inputs=8, width=24)
+    p = {name: values / 3 for name, values in cell.items()}
+    p |= {
+        "E": random.normal(size=(4, 8)),
+        "b_y": np.zeros(4),
+        "W_y": random.normal(size=(24, 4)) / 5,
+    }
+    state = 0, _zeros_like(p), _zeros_like(p)
     rule, h = random.permutation(4), np.zeros((32, 24))
     for _ in range(150):
         text = random.integers(4, size=(32, 11))
@@ -341,14 +387,20 @@ def learns(answer: Callable, random: Generator) -> None:
             text[:, t] = rule[text[:, t - 2]]
         loss, p, state, _ = answer(p, state, text[:, :-1], text[:, 1:], h, 0.02)
     assert loss < 0.5, "The loss did not fall far enough."
-    assert answer(p, state, *random.integers(4, size=(2, 32, 10)), h, 0.02)[0] > 2
+    inputs, targets = random.integers(4, size=(2, 32, 10))
+    assert answer(p, state, inputs, targets, h, 0.02)[0] > 2
 
 
 EXERCISES = {
     "cell_forward": Part({halves: 2, keeps: 2, resets: 2, worked_forward: 4}),
     "cell_backward": Part(
-        {has_gradients: 2, passes_back: 2, candidate_gradients: 3, gate_gradients: 3}
-        | {input_gradients: 4}
+        {
+            has_gradients: 2,
+            passes_back: 2,
+            candidate_gradients: 3,
+            gate_gradients: 3,
+            input_gradients: 4,
+        }
     ),
     "mean_bits": Part({uniform: 2, reads_targets: 2, extreme: 1, loss_slope: 2}),
     "through_time": Part({unrolls: 3, output_layer: 3, shared_cell: 4, embedding: 4}),

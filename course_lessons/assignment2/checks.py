@@ -2,40 +2,51 @@
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike, NDArray
 
-from course_lib.backend import tf
+from course_lib.backend import keras, tf
 from course_lib.classroom.checks.calling import Fault
 from course_lib.classroom.checks.part import Part, agree, unlike
 from course_lib.classroom.checks.steps import (
     Step,
     Table,
+    add_noise,
     has_parameters,
     normal,
-    shaken,
     with_unknown_sizes,
 )
 
+# Pieces of text, each with its word, its case and its mark. A piece that is no word has none.
 _PLAIN = {"tom": ("tom", 0, 0), "Tom": ("tom", 1, 0), "I": ("i", 1, 0), "go": ("go", 0, 0)}
 _MARKED = {"so,": ("so", 0, 1), "Yes.": ("yes", 1, 2), "me?": ("me", 0, 3), "no!": ("no", 0, 2)}
 _MARKED |= {"this:": ("this", 0, 1), "And;": ("and", 1, 1)}
 _QUOTED = {'"Hi,"': ("hi", 1, 1), "what?!": ("what", 0, 3), "etc.,": ("etc", 0, 2)}
 _QUOTED |= {"...(Ok)": ("ok", 1, 0), 'it!"?': ("it", 0, 3), "$5.": ("5", 0, 2)}
-_INNER = {"don't": ("don't", 0, 0), "3.5": ("3.5", 0, 0), "U.S.": ("u.s", 1, 2), "-": (), "?!": ()}
+_INNER: dict[str, tuple] = {
+    "don't": ("don't", 0, 0),
+    "3.5": ("3.5", 0, 0),
+    "U.S.": ("u.s", 1, 2),
+    "-": (),
+    "?!": (),
+}
 _INNER |= {"iPad": ("ipad", 0, 0), "École": ("école", 1, 0), "1,000": ("1,000", 0, 0)}
 _INNER |= {"I'm": ("i'm", 1, 0)}
 
 
-def _labelled(answer: Callable, random: Generator, pieces: dict[str, Any]) -> None:
-    chosen = random.permutation(list(pieces))
-    text = "".join(f"{piece}{random.choice([' ', '  ', chr(10)])}" for piece in chosen)
-    wanted = [list(column) for column in zip(*filter(None, map(pieces.get, chosen)), strict=True)]
-    for piece in chosen:  # alone first, so that the hint can name it
-        agree(answer(str(piece)), [[*pieces[piece][n : n + 1]] for n in range(3)], f"`{piece}`")
-    agree(answer(text), wanted)
+def _labelled(answer: Callable, random: Generator, pieces: dict[str, tuple]) -> None:
+    """Check the labels of each piece alone, so that a hint can name it, and then of them all."""
+    text = ""
+    all_labels: list[list] = [[], [], []]  # the words, the cases and the marks
+    for piece in random.permutation(list(pieces)).tolist():
+        labels = [[label] for label in pieces[piece]] or [[], [], []]
+        agree(answer(piece), labels, f"`{piece}`")
+        text += piece + random.choice([" ", "  ", "\n"])
+        for column, new in zip(all_labels, labels, strict=True):
+            column += new
+    agree(answer(text), all_labels)
 
 
 def plain_words(answer: Callable, random: Generator) -> None:
@@ -60,13 +71,20 @@ def inner_signs(answer: Callable, random: Generator) -> None:
 
 
 def _examples(random: Generator) -> list[tuple]:
-    sizes = random.integers(1, 13, 60)
-    return [tuple(random.integers(n, size=size).tolist() for n in (50, 2, 4)) for size in sizes]
+    """Each has three lists of one length: ids, cases and marks."""
+    lengths = random.integers(1, 13, 60)
+    return [
+        tuple(random.integers(n, size=length).tolist() for n in (50, 2, 4)) for length in lengths
+    ]
 
 
 def _rows(batches: list) -> list[tuple]:
-    rows = (row for batch in batches for row in zip(*batch, strict=True))
-    return [tuple(values[:length].tolist() for values in arrays) for *arrays, length in rows]
+    """The examples in the batches, without their padding."""
+    rows = []
+    for batch in batches:
+        for *arrays, length in zip(*batch, strict=True):
+            rows.append(tuple(values[:length].tolist() for values in arrays))
+    return rows
 
 
 def every_example(answer: Callable, random: Generator) -> None:
@@ -86,31 +104,41 @@ def padding(answer: Callable, random: Generator) -> None:
 
 def full_batches(answer: Callable, random: Generator) -> None:
     """A batch has neighbours in length. It is within the budget, and the next example won't fit."""
-    batches = answer(_examples(random), budget := int(random.choice([12, 24, 30])), random)
-    groups = sorted((sorted(b[3]) for b in batches), key=lambda g: (g[0], g[-1], -len(g)))
-    for a, b in pairwise([*groups, [budget]]):
-        if len(a) * a[-1] > budget or a[-1] > b[0] or (len(a) + 1) * b[0] <= budget:
-            lengths = [*map(int, a)]
+    examples, budget = _examples(random), int(random.choice([12, 24, 30]))
+    groups = [sorted(map(int, batch[3])) for batch in answer(examples, budget, random)]
+    groups.sort(key=lambda lengths: (lengths[0], lengths[-1], -len(lengths)))  # as they were cut
+    for lengths, following in pairwise([*groups, [budget]]):
+        over_budget = len(lengths) * lengths[-1] > budget
+        not_neighbours = lengths[-1] > following[0]
+        has_room = (len(lengths) + 1) * following[0] <= budget
+        if over_budget or not_neighbours or has_room:
             raise Fault("With a budget of {}, one batch has the lengths {}.", budget, lengths)
 
 
 def shuffles(answer: Callable, random: Generator) -> None:
     """`random` decides both which examples share a batch and the order of the batches."""
     examples, seed = _examples(random), random.integers(10**9)
-    a, b, c = (answer(examples, 24, np.random.default_rng(seed + n)) for n in (0, 0, 1))
-    assert _rows(a) == _rows(b)
-    assert sorted(sorted(_rows([x])) for x in a) != sorted(sorted(_rows([x])) for x in c)
-    assert [max(x[3]) for x in a] != [max(x[3]) for x in c]
+    first, again, other = (
+        answer(examples, 24, np.random.default_rng(each)) for each in (seed, seed, seed + 1)
+    )
+
+    def groups(batches: list) -> list:
+        return sorted(sorted(_rows([batch])) for batch in batches)
+
+    assert _rows(first) == _rows(again)
+    assert groups(first) != groups(other)
+    assert [max(batch[3]) for batch in first] != [max(batch[3]) for batch in other]
 
 
-def _tagger(answer: Callable, random: Generator) -> tuple[Callable, Any, np.ndarray]:
+def _tagger(answer: Callable, random: Generator) -> tuple[Callable, keras.Model, NDArray]:
+    """A function that calls a new tagger on NumPy arrays, the tagger, and ids [3, 5]."""
     model, ids = answer(11, 6), random.integers(1, 10, size=(3, 5), dtype="int32")
 
-    def tag(ids: np.ndarray, *lengths: int) -> list:
+    def tag(ids: NDArray, *lengths: int) -> list:
         return [x.numpy() for x in model(tf.constant(ids), tf.constant(lengths))]
 
     tag(ids[:1, :1], 1)
-    shaken(model, random)
+    add_noise(model, random)
     return tag, model, ids
 
 
@@ -125,7 +153,9 @@ def two_heads(answer: Callable, random: Generator) -> None:
 def both_sides(answer: Callable, random: Generator) -> None:
     """The logits at a word depend on the words on both sides of it, even on one with id 0."""
     tag, _, ids = _tagger(answer, random)
-    ids[0], ids[1], ids[2] = (1, 2, 3, 4, 5), (1, 10, 3, 4, 5), (1, 2, 3, 0, 5)
+    ids[0] = 1, 2, 3, 4, 5
+    ids[1] = 1, 10, 3, 4, 5  # another word on the left of the middle
+    ids[2] = 1, 2, 3, 0, 5  # id 0 on its right
     skipped = tag(np.array([[1, 2, 3, 5]], "int32"), 4)
     for logits, shorter in zip(tag(ids, 5, 5, 5), skipped, strict=True):
         assert unlike(logits[0, 2], logits[1, 2]) and unlike(logits[0, 2], logits[2, 2])
@@ -150,14 +180,19 @@ def reads_the_gap(answer: Callable, random: Generator) -> None:
     with tf.GradientTape(persistent=True) as tape:
         cases, marks = model(tf.constant(ids), tf.constant([4, 4, 4]))
         outputs = [cases[:, 3], marks[:, 2], marks[:, 3]]
-    inputs = [v for v in model.trainable_variables if v.name == "kernel" and v.shape[1] == 18]
-    found = ([g for g in tape.gradient(output, inputs) if g is not None] for output in outputs)
-    assert [sum(map(np.any, grads)) for grads in found] == [2, 2, 1]
+    # Each GRU has one kernel for its inputs, with three times the width in columns.
+    kernels = [v for v in model.trainable_variables if v.name == "kernel" and v.shape[1] == 18]
+    grus_read = []
+    for output in outputs:
+        gradients = tape.gradient(output, kernels)
+        grus_read.append(sum(np.any(gradient) for gradient in gradients if gradient is not None))
+    assert grus_read == [2, 2, 1]
 
 
-def _loss(answer: Callable, logits: Any, labels: Any, weights: Any) -> Any:
-    floats = tf.cast(logits, tf.float32), tf.constant(weights, tf.float32)
-    return answer(floats[0], tf.constant(labels, tf.int32), floats[1])
+def _loss(answer: Callable, logits: tf.Tensor, labels: ArrayLike, weights: ArrayLike) -> tf.Tensor:
+    """Call `answer` with tensors of the types that the notebook uses."""
+    logits = tf.cast(logits, tf.float32)
+    return answer(logits, tf.constant(labels, tf.int32), tf.constant(weights, tf.float32))
 
 
 def even_loss(answer: Callable, random: Generator) -> None:
@@ -172,7 +207,7 @@ def masked_loss(answer: Callable, random: Generator) -> None:
     wanted = _loss(answer, logits[:, :3], labels[:, :3], [1, 2, 3])
     labels[:, 3:] = -1
     agree(_loss(answer, logits, labels, [1, 2, 3]), wanted)
-    agree(_loss(answer, logits, 0 * labels - 1, [1, 2, 3]), 0.0)
+    agree(_loss(answer, logits, np.full_like(labels, -1), [1, 2, 3]), 0.0)
 
 
 def weighs(answer: Callable, random: Generator) -> None:
@@ -196,7 +231,7 @@ def has_gradient(answer: Callable, random: Generator) -> None:
         assert gradient[0].any() == (label == 1)
 
 
-def _confusions(random: Generator, counts: dict[tuple[int, int], int]) -> np.ndarray:
+def _confusions(random: Generator, counts: dict[tuple[int, int], int]) -> NDArray:
     """Predicted and true labels, with each pair as often as `counts` says."""
     return random.permutation(np.repeat(list(counts), list(counts.values()), axis=0)).T
 
@@ -249,21 +284,28 @@ def ties(answer: Callable, random: Generator) -> None:
 
 
 class StandIn(Table):
-    def call(self, ids: Any, lengths: Any) -> tuple:
+    """Takes the place of the tagger in the tests of a step."""
+
+    def call(self, ids: tf.Tensor, lengths: tf.Tensor) -> tuple:
         logits = self.logits(ids)
         return logits[:, :, :2], logits[:, :, 2:]
 
 
-def _squares(logits: Any, labels: Any, class_weights: Any) -> Any:
+def _squares(logits: tf.Tensor, labels: tf.Tensor, class_weights: tf.Tensor) -> tf.Tensor:
+    """Takes the place of `weighted_loss`."""
     return tf.reduce_mean((class_weights * logits - tf.cast(labels, tf.float32)[:, :, None]) ** 2)
 
 
 def _batch(random: Generator, time: int) -> tuple:
-    arrays = (random.integers(n, size=(time + 1, time), dtype="int32") for n in (7, 2, 4))
-    return *arrays, np.full(time + 1, time, "int32")
+    ids, cases, marks = (
+        random.integers(n, size=(time + 1, time), dtype="int32") for n in (7, 2, 4)
+    )
+    return ids, cases, marks, np.full(time + 1, time, "int32")
 
 
-def _both_losses(model: Any, ids: Any, cases: Any, marks: Any, lengths: Any) -> float:
+def _both_losses(
+    model: StandIn, ids: NDArray, cases: NDArray, marks: NDArray, lengths: NDArray
+) -> float:
     of_cases, of_marks = model(ids, lengths)
     return float(_squares(of_cases, cases, tf.ones(2)) + _squares(of_marks, marks, tf.range(4.0)))
 
@@ -273,29 +315,37 @@ def learns(answer: Callable, random: Generator) -> None:
     before it, and its mark on the word after it."""
     model, _, step = answer(5, 16, 0.03, tf.ones(4))
     case_of, mark_of = random.permutation(5) % 2, random.permutation(5) % 4
-    for number in range(61):
-        words, lengths = random.integers(5, size=(32, 8), dtype="int32"), np.full(32, 6, "int32")
-        ids, labels = words[:, 1:-1], (case_of[words[:, :-2]], mark_of[words[:, 2:]])
-        if number < 60:
-            step(ids, *(part.astype("int32") for part in labels), lengths)
+    lengths = np.full(32, 6, "int32")
+
+    def draw_batch() -> tuple[NDArray, NDArray, NDArray]:
+        words = random.integers(5, size=(32, 8), dtype="int32")
+        cases, marks = case_of[words[:, :-2]], mark_of[words[:, 2:]]
+        return words[:, 1:-1], cases.astype("int32"), marks.astype("int32")
+
+    for _ in range(60):
+        step(*draw_batch(), lengths)
+    ids, *labels = draw_batch()
     for logits, wanted in zip(model(tf.constant(ids), tf.constant(lengths)), labels, strict=True):
         right = np.argmax(logits, axis=2) == wanted
         assert right[:, 1:-1].mean() > 0.9, "Too few of its predictions are right."
 
 
 _STEP = Step(
-    lambda answer, rate: answer(7, 6, rate, tf.range(4.0), StandIn, _squares), _batch, _both_losses
+    trainer=lambda answer, rate: answer(7, 6, rate, tf.range(4.0), StandIn, _squares),
+    batch=_batch,
+    loss=_both_losses,
 )
 EXERCISES = {
     "make_labels": Part({plain_words: 2, simple_marks: 3, long_endings: 2, inner_signs: 2}),
     "make_batches": Part({every_example: 3, padding: 2, full_batches: 3, shuffles: 2}),
     "Tagger": Part(
-        {two_heads: 2, both_sides: 3, ignores_padding: 5, tagger_size: 2, reads_the_gap: 4}, 1
+        {two_heads: 2, both_sides: 3, ignores_padding: 5, tagger_size: 2, reads_the_gap: 4},
+        trials=1,
     ),
-    "weighted_loss": Part({even_loss: 2, masked_loss: 3, weighs: 3, has_gradient: 1}, 3),
+    "weighted_loss": Part({even_loss: 2, masked_loss: 3, weighs: 3, has_gradient: 1}, trials=3),
     "f1_scores": Part({one_class: 3, micro: 3, skips_padding: 2}),
     "fit_baseline": Part({commonest: 3, not_at_ends: 2, ties: 1}),
     "make_trainer": Part(
-        {_STEP.returns_loss: 4, _STEP.updates: 2, _STEP.compiled: 2, learns: 4}, 1
+        {_STEP.returns_loss: 4, _STEP.updates: 2, _STEP.compiled: 2, learns: 4}, trials=1
     ),
 }

@@ -2,25 +2,26 @@
 
 from collections.abc import Callable
 from itertools import pairwise, product
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike, NDArray
 
-from course_lib.backend import tf
+from course_lib.backend import keras, tf
 from course_lib.classroom.checks.part import Part, agree, unlike
 from course_lib.classroom.checks.steps import (
     Step,
     Table,
+    add_noise,
     has_parameters,
     mean_nats,
     normal,
-    shaken,
     with_unknown_sizes,
 )
 
 
-def _padded(answer: Callable, random: Generator) -> tuple[Any, list[int]]:
+def _padded(answer: Callable, random: Generator) -> tuple[tuple, list[int]]:
+    """The answer's result for three small pairs, and the ids that were drawn for them."""
     a, b, start, end = (1 + random.permutation(50)[:4]).tolist()
     pairs = [([a], [b, 0, a]), ([0, b], []), ([b, a], [a])]
     return answer(pairs, start, end), [a, b, start, end]
@@ -47,7 +48,7 @@ def shifted(answer: Callable, random: Generator) -> None:
     agree(labels, np.array([[b, 0, a, end], [end, -1, -1, -1], [a, end, -1, -1]]), "`labels`")
 
 
-def _floats(*arrays: Any) -> list:
+def _floats(*arrays: ArrayLike) -> list[tf.Tensor]:
     return [tf.constant(array, tf.float32) for array in arrays]
 
 
@@ -83,7 +84,8 @@ def large_scores(answer: Callable, random: Generator) -> None:
     agree(weights, np.array([[[0.5, 0.5], [0, 0]]]))
 
 
-def _encoder(answer: Callable, random: Generator) -> tuple[Callable, Any]:
+def _encoder(answer: Callable, random: Generator) -> tuple[Callable, keras.Layer]:
+    """A function that calls a new encoder on lists of ids, and the encoder."""
     layer = answer(11, 8)
 
     def encode(rows: list[list[int]], *lengths: int) -> list:
@@ -96,7 +98,8 @@ def _encoder(answer: Callable, random: Generator) -> tuple[Callable, Any]:
 
 def normalised(answer: Callable, random: Generator) -> None:
     """It returns two arrays. Before training, each vector has a mean of 0 and is not tiny."""
-    words, memory = _encoder(answer, random)[0]([[1, 2, 3], [4, 5, 6]], 3, 3)
+    encode, _ = _encoder(answer, random)
+    words, memory = encode([[1, 2, 3], [4, 5, 6]], 3, 3)
     agree([words.shape, memory.shape], [(2, 3, 8)] * 2, "the shapes")
     agree([words.mean(axis=2), memory.mean(axis=2)], np.zeros((2, 2, 3)), "the mean")
     assert words.std(axis=2).min() > 0.1 and memory.std(axis=2).min() > 0.5
@@ -105,7 +108,7 @@ def normalised(answer: Callable, random: Generator) -> None:
 def unpadded(answer: Callable, random: Generator) -> None:
     """A sentence has the same vectors alone and in a padded batch, and zeros at its padding."""
     encode, layer = _encoder(answer, random)
-    shaken(layer, random)
+    add_noise(layer, random)
     alone = [np.pad(part, [(0, 0), (0, 2), (0, 0)]) for part in encode([[1, 0, 3]], 3)]
     padded = encode([[5] * 5, [1, 0, 3, 0, 0]], 5, 3)
     for name, got, wanted in zip("wm", padded, alone, strict=True):
@@ -116,7 +119,7 @@ def reach(answer: Callable, random: Generator) -> None:
     """A character changes the word vectors at its own place and its two neighbours, and no others.
     It changes the memory everywhere."""
     encode, layer = _encoder(answer, random)
-    shaken(layer, random)
+    add_noise(layer, random)
     words, memory = encode([[1, 2, middle, 4, 5] for middle in (3, 6, 7, 8, 9, 10)], *[5] * 6)
     agree(np.ptp(words, axis=0).max(axis=1) > 1e-4, np.array([0, 1, 1, 1, 0], bool))
     assert np.ptp(memory, axis=0).max(axis=1).min() > 1e-4
@@ -126,20 +129,25 @@ def encoder_parts(answer: Callable, random: Generator) -> None:
     """It has the layers in the text, and the embedding is added to the convolution's result."""
     encode, layer = _encoder(answer, random)
     has_parameters(layer, 656)
-    for variable in (v for v in layer.trainable_variables if len(v.shape) == 3):
-        variable.assign(0 * variable)
-    assert unlike(*encode([[1, 2]], 2)[0][0])
+    for variable in layer.trainable_variables:
+        if len(variable.shape) == 3:  # the convolution's kernel
+            variable.assign(0 * variable)
+    words, _ = encode([[1, 2]], 2)
+    assert unlike(words[0, 0], words[0, 1])
 
 
-def _soft_weights(queries: Any, keys: Any, mask: Any) -> Any:
+def _soft_weights(queries: tf.Tensor, keys: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+    """Takes the place of `attention_weights`."""
     return tf.nn.sigmoid(tf.matmul(queries, keys, transpose_b=True)) * mask[:, None, :] / 4
 
 
 def _decoder(answer: Callable, random: Generator, attend: Callable = _soft_weights) -> tuple:
-    layer, inputs = answer(11, 6, attend), tf.constant(random.integers(11, size=(2, 3)), tf.int32)
+    """A new decoder, inputs [2, 3], and the word vectors, memory and mask of a source [2, 4]."""
+    layer = answer(11, 6, attend)
+    inputs = tf.constant(random.integers(11, size=(2, 3)), tf.int32)
     encoding = normal(random, 2, 4, 6), normal(random, 2, 4, 6), tf.ones([2, 4])
     layer(inputs, None, *encoding)
-    shaken(layer, random)
+    add_noise(layer, random)
     return layer, inputs, encoding
 
 
@@ -191,7 +199,8 @@ def worked_logits(answer: Callable, random: Generator) -> None:
     """A worked example. See to the tanh, the embedding's scale, and which sum goes through the
     dense layer."""
 
-    def pattern(*shape: int) -> Any:  # by shape alone, so the order of the layers does not matter
+    def pattern(*shape: int) -> tf.Tensor:
+        """Values that depend on the shape alone, so the order of the layers does not matter."""
         return tf.constant(np.resize(np.sin(np.arange(1, 37) ** 2), shape), tf.float32)
 
     layer = _decoder(answer, random)[0]
@@ -204,11 +213,15 @@ def worked_logits(answer: Callable, random: Generator) -> None:
 
 def _model(random: Generator, size: int) -> Callable:
     """Log-probabilities that depend on the position and on the last id."""
-    table = np.log(random.dirichlet(np.ones(size), (9, size + 1)))
-    return lambda prefixes: np.array([table[len(ids), [size, *ids][-1]] for ids in prefixes])
+    table = np.log(random.dirichlet(np.ones(size), (9, size + 1)))  # [position, last id, next id]
+
+    def log_probs(prefixes: list[list[int]]) -> NDArray:
+        return np.array([table[len(ids), ids[-1] if len(ids) else size] for ids in prefixes])
+
+    return log_probs
 
 
-def _score(log_probs: Callable, ids: Any, reward: float) -> float:
+def _score(log_probs: Callable, ids: list[int], reward: float) -> float:
     return sum(log_probs([list(ids[:n])])[0, token] + reward for n, token in enumerate(ids))
 
 
@@ -235,20 +248,29 @@ def exhaustive(answer: Callable, random: Generator) -> None:
     """A very wide beam returns every possible output that has no bigram twice, and no other."""
     model, end = _model(random, 4), int(random.integers(3))
     found = answer(lambda prefixes: model(prefixes) - [0, 0, 0, np.inf], 500, end, 0.0, 5)
-    outputs = (ids for n in range(1, 6) for ids in product(range(3), repeat=n))
-    whole = (ids for ids in outputs if end not in ids[:-1] and (ids[-1] == end or len(ids) == 5))
-    wanted = [list(ids) for ids in whole if len({*pairwise(ids)}) == len(ids) - 1]
+    wanted = []
+    for length in range(1, 6):
+        for ids in product(range(3), repeat=length):
+            is_whole = end not in ids[:-1] and (ids[-1] == end or length == 5)
+            if is_whole and len(set(pairwise(ids))) == length - 1:
+                wanted.append(list(ids))
     agree(sorted(list(ids) for _, ids in found), sorted(wanted))
 
 
 def prunes(answer: Callable, random: Generator) -> None:
     """Each step calls `log_probs` once, and keeps the best `beam` extensions of all the live
     hypotheses together. Finished ones count among them."""
-    end, a, b = order = random.permutation(3).tolist()
-    table = {(): [0.2, 0.5, 0.3], (a,): [0.5, 0.1, 0.4], (b,): [0.3, 0.6, 0.1]}
-    table, calls = table | {(a, b): [0.1, 0.6, 0.3]}, []
+    order = random.permutation(3).tolist()
+    end, a, b = order
+    table = {  # for each prefix, the probabilities of end, a and b
+        (): [0.2, 0.5, 0.3],
+        (a,): [0.5, 0.1, 0.4],
+        (b,): [0.3, 0.6, 0.1],
+        (a, b): [0.1, 0.6, 0.3],
+    }
+    calls = []
 
-    def log_probs(prefixes: list) -> np.ndarray:
+    def log_probs(prefixes: list) -> NDArray:
         calls.append(len(prefixes))
         rows = np.log([table.get(tuple(ids), [0.8, 0.1, 0.1]) for ids in prefixes])
         return rows[:, np.argsort(order)]
@@ -257,39 +279,51 @@ def prunes(answer: Callable, random: Generator) -> None:
     agree(calls, [1, 2, 1], "the number of prefixes in each call")
 
 
-def _counted(answer: Callable, random: Generator, cases: dict[str, tuple], kinds: slice) -> None:
+def _counted(answer: Callable, random: Generator, cases: dict[str, dict[str, int]]) -> None:
+    """Each case is "output/reference", with a letter for each word, and some of its counts."""
     words = dict(zip("abcdefg", random.permutation(list("pqrstuvwxyz")).tolist(), strict=False))
-    for case, wanted in cases.items():
+    for case, counts in cases.items():
         output, reference = ([words[letter] for letter in side] for side in case.split("/"))
         got = answer(output, reference)
-        for n in range(4)[kinds]:
-            kind = ["missing", "extra", "repeated", "moved"][n]
-            agree(got[n], wanted[n], f"`{kind}({output}, {reference})`")
+        for kind, wanted in counts.items():
+            position = ["missing", "extra", "repeated", "moved"].index(kind)
+            agree(got[position], wanted, f"`{kind}({output}, {reference})`")
 
 
 def missing_and_extra(answer: Callable, random: Generator) -> None:
     """Words that only one of the lists has are missing or extra, once for each occurrence."""
-    cases = {"ab/ab": (0, 0), "/ab": (2, 0), "acc/abde": (3, 2), "ab/": (0, 2)}
-    _counted(answer, random, cases, slice(2))
+    cases = {
+        "ab/ab": {"missing": 0, "extra": 0},
+        "/ab": {"missing": 2, "extra": 0},
+        "acc/abde": {"missing": 3, "extra": 2},
+        "ab/": {"missing": 0, "extra": 2},
+    }
+    _counted(answer, random, cases)
 
 
 def repeated(answer: Callable, random: Generator) -> None:
     """A word that both lists have is repeated if the output has more, and missing if fewer."""
-    cases = {"aaab/ab": (0, 0, 2), "ab/aab": (1, 0, 0), "aaacc/aab": (1, 2, 1)}
-    _counted(answer, random, cases, slice(3))
+    cases = {
+        "aaab/ab": {"missing": 0, "extra": 0, "repeated": 2},
+        "ab/aab": {"missing": 1, "extra": 0, "repeated": 0},
+        "aaacc/aab": {"missing": 1, "extra": 2, "repeated": 1},
+    }
+    _counted(answer, random, cases)
 
 
 def moved(answer: Callable, random: Generator) -> None:
     """Moved words are the matched ones outside a longest common subsequence."""
     cases = {"dabc/abcd": 1, "cba/abc": 2, "afbc/abgc": 0, "abab/baba": 1, "cdab/abecd": 2, "/": 0}
-    _counted(answer, random, {case: (0, 0, 0, n) for case, n in cases.items()}, slice(3, 4))
+    _counted(answer, random, {case: {"moved": count} for case, count in cases.items()})
 
 
 class StandIn(Table):
+    """Takes the place of the translator in the tests of a step."""
+
     def __init__(self, source_size: int, target_size: int, width: int) -> None:
         super().__init__(target_size, target_size)
 
-    def call(self, source: Any, source_mask: Any, inputs: Any) -> Any:
+    def call(self, source: tf.Tensor, source_mask: tf.Tensor, inputs: tf.Tensor) -> tf.Tensor:
         return self.logits(inputs)
 
 
@@ -299,39 +333,52 @@ def _batch(random: Generator, time: int) -> tuple:
     return inputs[:, :2], np.ones((time + 1, 2), "float32"), inputs, labels
 
 
-def _mean_loss(model: Any, *batch: Any) -> float:
-    return mean_nats(model(*batch[:3]), batch[3])
+def _mean_loss(model: StandIn, *batch: NDArray) -> float:
+    source, source_mask, inputs, labels = batch
+    return mean_nats(model(source, source_mask, inputs), labels)
 
 
 def learns(answer: Callable, random: Generator) -> None:
     """Your own translator and step learn to translate short sentences of a new language."""
     model, _, step = answer(6, 7, 32, 0.01)
     meaning, mask = random.permutation(6).astype("int32"), np.ones((32, 3), "float32")
-    for number in range(81):
+
+    def draw_batch() -> tuple[NDArray, ...]:
         source = random.integers(6, size=(32, 3), dtype="int32")
         labels = meaning[source]
-        inputs = np.insert(labels[:, :-1], 0, 6, axis=1)
-        if number < 80:
-            step(source, mask, inputs, labels)
-    logits = model(*map(tf.constant, (source, mask, inputs)))
-    assert np.mean(np.argmax(logits, axis=2) == labels) > 0.9, (
-        "Too few of its predictions are right."
-    )
+        inputs = np.insert(labels[:, :-1], 0, 6, axis=1)  # 6 starts a sentence
+        return source, mask, inputs, labels
+
+    for _ in range(80):
+        step(*draw_batch())
+    *arguments, labels = draw_batch()
+    right = np.argmax(model(*map(tf.constant, arguments)), axis=2) == labels
+    assert right.mean() > 0.9, "Too few of its predictions are right."
 
 
-_STEP = Step(lambda answer, rate: answer(9, 7, 4, rate, StandIn), _batch, _mean_loss)
+_STEP = Step(
+    trainer=lambda answer, rate: answer(9, 7, 4, rate, StandIn), batch=_batch, loss=_mean_loss
+)
 EXERCISES = {
-    "pad_pairs": Part({sources: 1, mask_and_types: 2, shifted: 3}, 3),
-    "attention_weights": Part({equal_scores: 2, odds: 3, hides_padding: 3, large_scores: 2}, 3),
-    "Encoder": Part({normalised: 2, unpadded: 4, reach: 3, encoder_parts: 3}, 1),
+    "pad_pairs": Part({sources: 1, mask_and_types: 2, shifted: 3}, trials=3),
+    "attention_weights": Part(
+        {equal_scores: 2, odds: 3, hides_padding: 3, large_scores: 2}, trials=3
+    ),
+    "Encoder": Part({normalised: 2, unpadded: 4, reach: 3, encoder_parts: 3}, trials=1),
     "Decoder": Part(
-        {three_results: 2, step_by_step: 3, real_mean: 2, reads_both: 1, decoder_size: 1}
-        | {worked_logits: 3},
-        1,
+        {
+            three_results: 2,
+            step_by_step: 3,
+            real_mean: 2,
+            reads_both: 1,
+            decoder_size: 1,
+            worked_logits: 3,
+        },
+        trials=1,
     ),
     "search": Part({greedy: 3, scores: 3, exhaustive: 4, prunes: 4}),
-    "count_errors": Part({missing_and_extra: 2, repeated: 2, moved: 2}, 2),
+    "count_errors": Part({missing_and_extra: 2, repeated: 2, moved: 2}, trials=2),
     "make_trainer": Part(
-        {_STEP.returns_loss: 3, _STEP.updates: 2, _STEP.compiled: 1, learns: 4}, 1
+        {_STEP.returns_loss: 3, _STEP.updates: 2, _STEP.compiled: 1, learns: 4}, trials=1
     ),
 }

@@ -1,14 +1,21 @@
 """Assignment A4: properties and worked values of a Transformer block, its cache and an interval."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from course_lib.backend import keras, tf
 from course_lib.classroom.checks.part import Part, agree, unlike
-from course_lib.classroom.checks.steps import Step, Table, has_parameters, mean_nats, normal, shaken
+from course_lib.classroom.checks.steps import (
+    Step,
+    Table,
+    add_noise,
+    has_parameters,
+    mean_nats,
+    normal,
+)
 
 
 def first_head(answer: Callable, random: Generator) -> None:
@@ -44,12 +51,13 @@ def averages(answer: Callable, random: Generator) -> None:
 
 def own_bias(answer: Callable, random: Generator) -> None:
     """Each head and query has its own bias, which is added after the limit, and can hide a key."""
-    (keys, values), chosen = normal(random, 2, 2, 5, 6), random.integers(5, size=(3, 4))
+    keys, values = normal(random, 2, 2, 5, 6)
+    chosen = random.integers(5, size=(3, 4))
     bias = tf.one_hot(chosen, 5, 0.0, -1e9)
     agree(answer(normal(random, 2, 3, 4, 6), keys, values, bias, 1.0), values.numpy()[:, chosen])
 
 
-def _log_odds(answer: Callable, queries: Any, key: Any, cap: float) -> np.ndarray:
+def _log_odds(answer: Callable, queries: tf.Tensor, key: tf.Tensor, cap: float) -> NDArray:
     """The score of `key` for each query, read from its weight beside a key of zeros."""
     keys, values = tf.stack([key, 0 * key], axis=1), tf.one_hot([[0, 1]] * len(key), 4)
     weights = np.array(answer(queries, keys, values, tf.zeros([*queries.shape[1:3], 2]), cap))
@@ -71,7 +79,10 @@ def capped(answer: Callable, random: Generator) -> None:
     agree(_log_odds(answer, queries, tf.ones([1, 4]), cap), wanted, "the score", 1e-3)
 
 
-def _feed_forward(answer: Callable, random: Generator, gated: bool) -> tuple[Any, Any]:
+def _feed_forward(
+    answer: Callable, random: Generator, gated: bool
+) -> tuple[keras.Layer, tf.Tensor]:
+    """A new layer of width 4 that has been built, and an input for it."""
     layer, x = answer(4, gated), normal(random, 2, 3, 4)
     layer(x)
     return layer, x
@@ -96,20 +107,26 @@ def worked_values(answer: Callable, random: Generator) -> None:
     the gated form, and `3 * max(z, 0)` in the plain one."""
     z = normal(random, 1, 6, 1)
     for gated, wanted in ((True, 2 * z**2 * tf.sigmoid(z)), (False, 3 * tf.maximum(z, 0))):
-        (layer := answer(1, gated))(z)
+        layer = answer(1, gated)
+        layer(z)
         layer.set_weights([np.ones_like(values) for values in layer.get_weights()])
         agree(layer(z), wanted)
 
 
-def _causal(heads: int, time: Any, source: Any) -> Any:
+def _causal(heads: int, time: tf.Tensor, source: tf.Tensor) -> tf.Tensor:
+    """A mask [heads, time, source] of ones and zeros, which takes the place of `distance_bias`."""
     return tf.linalg.band_part(tf.ones([heads, source, source]), -1, 0)[:, -time:]
 
 
-def _linear_attention(queries: Any, keys: Any, values: Any, mask: Any) -> Any:
+def _linear_attention(
+    queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, mask: tf.Tensor
+) -> tf.Tensor:
+    """Takes the place of `shared_attention`."""
     return tf.einsum("bhtd,bsd,hts,bse->bhte", queries, keys, mask, values) / 4
 
 
 def _block(answer: Callable, random: Generator, attend: Callable = _linear_attention) -> tuple:
+    """A new block of width 6 with 3 heads that has been built, and an input [2, 5, 6]."""
     block, x = answer(6, 3, _causal, attend, keras.layers.Dense(6)), normal(random, 2, 5, 6)
     block(x, None)
     return block, x
@@ -120,14 +137,15 @@ def block_shapes(answer: Callable, random: Generator) -> None:
     values need separate matrices."""
     block, x = _block(answer, random)
     y, (keys, values) = block(x, None)
-    agree([tuple(part.shape) for part in (y, keys, values)], [(2, 5, 6), *[(2, 5, 2)] * 2])
+    agree([tuple(part.shape) for part in (y, keys, values)], [(2, 5, 6), (2, 5, 2), (2, 5, 2)])
     assert unlike(y, x) and unlike(keys, values)
 
 
 def cached(answer: Callable, random: Generator) -> None:
     """Reading a text in three pieces, with the cache, gives the result of reading it at once."""
-    (block, x), cache, pieces = _block(answer, random), None, []
-    shaken(block, random)
+    block, x = _block(answer, random)
+    cache, pieces = None, []
+    add_noise(block, random)
     for start, end in ((0, 2), (2, 3), (3, 5)):
         y, cache = block(x[:, start:end], cache)
         pieces.append(y)
@@ -156,17 +174,19 @@ def block_size(answer: Callable, random: Generator) -> None:
 
 
 def _decoded(answer: Callable, random: Generator, time: int, chunk: int) -> list[int]:
-    """The model predicts the sum of all that it has read. Returns the width of each call."""
-    prompts, widths = random.integers(1, 13, size=(3, time), dtype="int32"), []
+    """Decode with a model that predicts the sum of what it has read. Returns each call's width."""
+    prompts = random.integers(1, 13, size=(3, time), dtype="int32")
+    widths = []
 
-    def model(ids: Any, caches: Any) -> tuple:
+    def model(ids: NDArray, caches: list | None) -> tuple:
         ids = np.array(ids)
         assert ids.ndim == 2 and ids.dtype == np.int32, "The ids must be an `int32` matrix."
         widths.append(ids.shape[1])
         sums = np.cumsum(ids, axis=1) + (0 if caches is None else caches[0])
         return tf.one_hot(sums % 13, 13), [sums[:, -1:]]
 
-    agree(answer(model, prompts, 4, chunk), prompts.sum(1, keepdims=True) * [1, 2, 4, 8] % 13)
+    wanted = prompts.sum(1, keepdims=True) * [1, 2, 4, 8] % 13  # each new id doubles the sum
+    agree(answer(model, prompts, 4, chunk), wanted)
     return widths
 
 
@@ -207,11 +227,13 @@ def worked_interval(answer: Callable, random: Generator) -> None:
 
 
 class StandIn(Table):
-    def call(self, ids: Any, caches: Any) -> tuple:
+    """Takes the place of the character model in the tests of a step."""
+
+    def call(self, ids: tf.Tensor, caches: list | None) -> tuple:
         return self.logits(ids), []
 
 
-def _mean_loss(model: Any, windows: Any) -> float:
+def _mean_loss(model: StandIn, windows: NDArray) -> float:
     return mean_nats(model(windows[:, :-1], None)[0], windows[:, 1:])
 
 
@@ -220,32 +242,37 @@ def learns(answer: Callable, random: Generator) -> None:
     and cannot predict what is random."""
     model, _, step = answer(4, 0.01, width=32, heads=2, layers=2)
     rule = random.permutation(4)
-    for number in range(121):
+
+    def draw_text() -> NDArray:
         text = random.integers(4, size=(64, 7), dtype="int32")
         for t in range(2, 7):
             text[:, t] = rule[text[:, t - 2]]
-        if number < 120:
-            step(text)
-    right = np.argmax(model(tf.constant(text[:, :-1]), None)[0], axis=2) == text[:, 1:]
+        return text
+
+    for _ in range(120):
+        step(draw_text())
+    text = draw_text()
+    logits = model(tf.constant(text[:, :-1]), None)[0]
+    right = np.argmax(logits, axis=2) == text[:, 1:]
     assert right[:, 1:].mean() > 0.85, "Too few of its predictions are right."
     assert right[:, 0].mean() < 0.7, "It can see the id that it must predict."
 
 
 _STEP = Step(
-    lambda answer, rate: answer(7, rate, StandIn, classes=7),
-    lambda random, _: (random.integers(7, size=(2, 5), dtype="int32"),),
-    _mean_loss,
+    trainer=lambda answer, rate: answer(7, rate, StandIn, classes=7),
+    batch=lambda random, _: (random.integers(7, size=(2, 5), dtype="int32"),),
+    loss=_mean_loss,
 )
 EXERCISES = {
-    "distance_bias": Part({first_head: 2, slopes: 3, last_rows: 3}, 3),
-    "shared_attention": Part({averages: 2, own_bias: 3, dot_products: 4, capped: 3}, 3),
-    "FeedForward": Part({each_position: 2, equal_sizes: 3, worked_values: 3}, 1),
+    "distance_bias": Part({first_head: 2, slopes: 3, last_rows: 3}, trials=3),
+    "shared_attention": Part({averages: 2, own_bias: 3, dot_products: 4, capped: 3}, trials=3),
+    "FeedForward": Part({each_position: 2, equal_sizes: 3, worked_values: 3}, trials=1),
     "ParallelBlock": Part(
-        {block_shapes: 2, cached: 5, side_by_side: 4, keeps_positions: 3, block_size: 2}, 1
+        {block_shapes: 2, cached: 5, side_by_side: 4, keeps_positions: 3, block_size: 2}, trials=1
     ),
-    "continue_greedily": Part({continues: 3, one_at_a_time: 4, in_chunks: 3}, 3),
+    "continue_greedily": Part({continues: 3, one_at_a_time: 4, in_chunks: 3}, trials=3),
     "paired_interval": Part({centred: 2, paired: 2, worked_interval: 2}),
     "make_trainer": Part(
-        {_STEP.returns_loss: 3, _STEP.updates: 2, _STEP.compiled: 1, learns: 4}, 1
+        {_STEP.returns_loss: 3, _STEP.updates: 2, _STEP.compiled: 1, learns: 4}, trials=1
     ),
 }

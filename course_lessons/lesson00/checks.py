@@ -1,6 +1,11 @@
-"""Checks for lesson 00. This file contains the answers."""
+"""Checks for lesson 00. This file contains the answers.
+
+Each exercise has a reference, and functions that make common mistakes. Their docstrings are hints.
+"""
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
 from course_lib.classroom.checks.arrays import (
     OVERFLOW,
@@ -14,64 +19,113 @@ from course_lib.classroom.checks.arrays import (
     small,
     softmax,
 )
-from course_lib.classroom.checks.exercise import Exercise
+from course_lib.classroom.checks.exercise import Exercise, with_hints
+
+EXERCISES: dict[str, Exercise] = {}
 
 
-def _tiny_padded(random: np.random.Generator) -> tuple:
+def sentence_means(x: NDArray) -> NDArray:
+    return np.array([sum(sentence) / len(sentence) for sentence in x])
+
+
+def mean_over_batch(x: NDArray) -> NDArray:
+    """You averaged over the batch, mixing sentences. Time is axis 1."""
+    return x.mean(0)
+
+
+def sum_over_time(x: NDArray) -> NDArray:
+    """That is the sum. Divide by the length."""
+    return x.sum(1)
+
+
+def mean_over_width(x: NDArray) -> NDArray:
+    """You averaged within each vector. Time is axis 1."""
+    return x.mean(2)
+
+
+EXERCISES["sentence_means"] = Exercise(
+    inputs=lambda random: (random.normal(size=(random.integers(2, 4), 5, 4)),),
+    edges=lambda random: (small(random, *sizes(random, 3)),),
+    reference=sentence_means,
+    mistakes=with_hints(mean_over_batch, sum_over_time, mean_over_width),
+)
+
+
+def masked_means(x: NDArray, mask: NDArray) -> NDArray:
+    return np.array([x[row, mask[row] > 0].mean(0) for row in range(len(x))])
+
+
+def divides_by_padded_length(x: NDArray, mask: NDArray) -> NDArray:
+    """The padding is left out of your sum, but you still divide by the padded length."""
+    return (x * mask[..., None]).mean(1)
+
+
+def sums_padding(x: NDArray, mask: NDArray) -> NDArray:
+    """The padding is in your sum. Padded positions can hold any numbers, not only zeros."""
+    return x.sum(1) / mask.sum(1, keepdims=True)
+
+
+def divides_by_all_tokens(x: NDArray, mask: NDArray) -> NDArray:
+    """You divide by the tokens of the whole batch. Each row has its own length."""
+    return (x * mask[..., None]).sum(1) / mask.sum()
+
+
+def ignores_mask(x: NDArray, mask: NDArray) -> NDArray:
+    """The mask has no effect on your result."""
+    return x.mean(1)
+
+
+def counts_nonzero(x: NDArray, mask: NDArray) -> NDArray:
+    """A real vector can hold zeros too. Count the real positions in the mask."""
+    masked = x * mask[..., None]
+    return masked.sum(1) / np.count_nonzero(masked, axis=1)
+
+
+def draw_tiny_padded(random: Generator) -> tuple:
     batch, time, width = sizes(random, 3)
-    x, mask = small(random, batch, time, width), any_mask(random, batch, time)
+    x = small(random, batch, time, width)
+    mask = any_mask(random, batch, time)
     x[mask == 0] *= random.choice([1, 1000])
     return x, mask
 
 
-EXERCISES = {
-    "sentence_means": Exercise(
-        inputs=lambda r: (r.normal(size=(r.integers(2, 4), 5, 4)),),
-        edges=lambda r: (small(r, *sizes(r, 3)),),
-        reference=lambda x: np.array([sum(sentence) / len(sentence) for sentence in x]),
-        mistakes={
-            "You averaged over the batch, mixing sentences. Time is axis 1.": lambda x: x.mean(0),
-            "That is the sum. Divide by the length.": lambda x: x.sum(1),
-            "You averaged within each vector. Time is axis 1.": lambda x: x.mean(2),
-        },
+EXERCISES["masked_means"] = Exercise(
+    inputs=lambda random: (random.normal(size=(3, 6, 4)), random_mask(random, 3, 6)),
+    edges=draw_tiny_padded,
+    reference=masked_means,
+    mistakes=with_hints(
+        divides_by_padded_length, sums_padding, divides_by_all_tokens, ignores_mask, counts_nonzero
     ),
-    "masked_means": Exercise(
-        inputs=lambda r: (r.normal(size=(3, 6, 4)), random_mask(r, 3, 6)),
-        edges=_tiny_padded,
-        reference=lambda x, mask: np.array([x[i, mask[i] > 0].mean(0) for i in range(len(x))]),
-        mistakes={
-            "The padding is left out of your sum, but you still divide by the padded length.": (
-                lambda x, mask: (x * mask[..., None]).mean(1)
-            ),
-            "The padding is in your sum. Padded positions can hold any numbers, not only zeros.": (
-                lambda x, mask: x.sum(1) / mask.sum(1, keepdims=True)
-            ),
-            "You divide by the tokens of the whole batch. Each row has its own length.": (
-                lambda x, mask: (x * mask[..., None]).sum(1) / mask.sum()
-            ),
-            "The mask has no effect on your result.": lambda x, mask: x.mean(1),
-            "A real vector can hold zeros too. Count the real positions in the mask.": (
-                lambda x, m: (x * m[..., None]).sum(1) / (x * m[..., None] != 0).sum(1)
-            ),
-        },
-    ),
-    "softmax": Exercise(
-        inputs=lambda r: (r.normal(size=(2, 3, 5)),),
-        edges=lambda r: (shifted(r, *sizes(r, 3)),),
-        cases={
-            "logits that are far apart": (np.array([[[-1000.0, -999, 999, 1000]]]),),
-            "its largest logit in the middle": (np.array([[[0.0, 1000, 0]]]),),
-        },
-        reference=softmax,
-        mistakes={
-            OVERFLOW: bare_softmax,
-            UNDERFLOW: global_softmax,
-            "Your softmax runs along time. The vocabulary is the last axis.": (
-                lambda z: softmax(z, 1)
-            ),
-            "Your whole array sums to 1; each vector along the last axis should.": (
-                lambda z: softmax(z, None)
-            ),
-        },
-    ),
-}
+)
+
+
+def softmax_by_ratios(logits: NDArray) -> NDArray:
+    """exp(z[i]) / sum(exp(z)) is 1 / sum(exp(z - z[i])). If that sum overflows, the result is 0."""
+    differences = logits[..., None, :] - logits[..., :, None]  # [batch, time, i, vocabulary]
+    return 1 / np.exp(differences).sum(-1)
+
+
+def softmax_over_time(logits: NDArray) -> NDArray:
+    """Your softmax runs along time. The vocabulary is the last axis."""
+    return softmax(logits, axis=1)
+
+
+def softmax_over_all(logits: NDArray) -> NDArray:
+    """Your whole array sums to 1; each vector along the last axis should."""
+    return softmax(logits, axis=None)
+
+
+EXERCISES["softmax"] = Exercise(
+    inputs=lambda random: (random.normal(size=(2, 3, 5)),),
+    edges=lambda random: (shifted(random, *sizes(random, 3)),),
+    cases={
+        "logits that are far apart": (np.array([[[-1000.0, -999, 999, 1000]]]),),
+        "its largest logit in the middle": (np.array([[[0.0, 1000, 0]]]),),
+    },
+    reference=softmax_by_ratios,
+    mistakes={
+        OVERFLOW: bare_softmax,
+        UNDERFLOW: global_softmax,
+        **with_hints(softmax_over_time, softmax_over_all),
+    },
+)

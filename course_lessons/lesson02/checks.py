@@ -1,159 +1,244 @@
-"""Checks for lesson 02. This file contains the answers."""
+"""Checks for lesson 02. This file contains the answers.
 
-from collections.abc import Callable
-from functools import partial
+Each exercise has a reference, and functions that make common mistakes. Their docstrings are hints.
+"""
+
+import math
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
 from course_lib.classroom.checks.arrays import sizes, small
-from course_lib.classroom.checks.exercise import Exercise
+from course_lib.classroom.checks.exercise import Exercise, with_hints
+
+EXERCISES: dict[str, Exercise] = {}
 
 
-def _outer_sum(states: np.ndarray, d_a: np.ndarray) -> np.ndarray:
-    return np.einsum("bti,btj->ij", states, d_a)
+def sum_of_outer_products(left: NDArray, right: NDArray) -> NDArray:
+    return np.einsum("bti,btj->ij", left, right)
 
 
-def _from_zero(h: np.ndarray) -> np.ndarray:
+def recurrent_gradient(h: NDArray, d_a: NDArray) -> NDArray:
+    return sum_of_outer_products(h[:, :-1], d_a)
+
+
+def later_states(h: NDArray, d_a: NDArray) -> NDArray:
+    return sum_of_outer_products(h[:, 1:], d_a)
+
+
+def later_states_transposed(h: NDArray, d_a: NDArray) -> NDArray:
+    """The original transpose was right. Which hidden state does W_h multiply?"""
+    return later_states(h, d_a).T
+
+
+def transposed(h: NDArray, d_a: NDArray) -> NDArray:
+    """These are the right hidden states, but the result is transposed."""
+    return recurrent_gradient(h, d_a).T
+
+
+def from_zero(h: NDArray) -> NDArray:
     """Hidden states as `forward` gives them, with zeros before the first time step."""
     return np.pad(h, [(0, 0), (1, 0), (0, 0)])
 
 
-def _tiny_states(random: np.random.Generator) -> tuple:
+def draw_states(random: Generator) -> tuple:
+    return from_zero(random.normal(size=(3, 5, 4))), random.normal(size=(3, 5, 4))
+
+
+def draw_tiny_states(random: Generator) -> tuple:
     shape = sizes(random, 3)
-    return _from_zero(small(random, *shape) / 4), small(random, *shape)
+    return from_zero(small(random, *shape) / 4), small(random, *shape)
 
 
-def _recurrence(random: np.random.Generator) -> tuple:
-    d_last, h, w_x, w_h = (random.normal(size=s) for s in [(3, 4), (3, 6, 4), (2, 4), (4, 4)])
-    return d_last, _from_zero(np.tanh(h)), w_x, w_h
+EXERCISES["recurrent_gradient"] = Exercise(
+    inputs=draw_states,
+    edges=draw_tiny_states,
+    reference=recurrent_gradient,
+    planted=later_states,
+    mistakes=with_hints(later_states_transposed, transposed),
+)
 
 
-def _tiny_recurrence(random: np.random.Generator) -> tuple:
+def chain_rule(d_last: NDArray, slopes: NDArray, w_x: NDArray, w_h: NDArray) -> NDArray:
+    """The gradient of each input, from the Jacobian of the last hidden state with respect to it.
+
+    `slopes` [batch, time, width] has the activation's slope at each time step.
+    """
+    gradients = []
+    for t in range(slopes.shape[1]):
+        jacobian = w_x * slopes[:, t, None]  # [batch, inputs, width]
+        for later in range(t + 1, slopes.shape[1]):
+            jacobian = (jacobian @ w_h) * slopes[:, later, None]
+        gradients.append(np.einsum("biw,bw->bi", jacobian, d_last))
+    return np.stack(gradients, axis=1)
+
+
+def input_gradients(d_last: NDArray, h: NDArray, w_x: NDArray, w_h: NDArray) -> NDArray:
+    return chain_rule(d_last, 1 - h[:, 1:] ** 2, w_x, w_h)
+
+
+def no_transpose(d_last: NDArray, h: NDArray, w_x: NDArray, w_h: NDArray) -> NDArray:
+    """In the backward pass, the gradient is multiplied by the transpose of W_h."""
+    return input_gradients(d_last, h, w_x, w_h.T)
+
+
+def no_slope(d_last: NDArray, h: NDArray, w_x: NDArray, w_h: NDArray) -> NDArray:
+    """You left out the slope of tanh."""
+    return chain_rule(d_last, np.ones_like(h[:, 1:]), w_x, w_h)
+
+
+def tanh_twice(d_last: NDArray, h: NDArray, w_x: NDArray, w_h: NDArray) -> NDArray:
+    """h is already the output of tanh, so the slope is 1 - h**2."""
+    return input_gradients(d_last, np.tanh(h), w_x, w_h)
+
+
+def earlier_states(d_last: NDArray, h: NDArray, w_x: NDArray, w_h: NDArray) -> NDArray:
+    """The hidden state after input t is h[:, t + 1]."""
+    return chain_rule(d_last, 1 - h[:, :-1] ** 2, w_x, w_h)
+
+
+def reversed_time(*arguments: NDArray) -> NDArray:
+    """Your time steps are in reverse order."""
+    return input_gradients(*arguments)[:, ::-1]
+
+
+def draw_recurrence(random: Generator) -> tuple:
+    shapes = [(3, 4), (3, 6, 4), (2, 4), (4, 4)]
+    d_last, h, w_x, w_h = (random.normal(size=shape) for shape in shapes)
+    return d_last, from_zero(np.tanh(h)), w_x, w_h
+
+
+def draw_tiny_recurrence(random: Generator) -> tuple:
     batch, time, inputs, width = sizes(random, 4)
     shapes = [(batch, width), (batch, time, width), (inputs, width), (width, width)]
     d_last, h, w_x, w_h = (small(random, *shape) for shape in shapes)
-    return d_last, _from_zero(h / 4), w_x, w_h
+    return d_last, from_zero(h / 4), w_x, w_h
 
 
-def _tiny_gradients(random: np.random.Generator) -> tuple:
-    shapes = [sizes(random, axes, most=2) for axes in sizes(random, random.integers(1, 4), most=2)]
+EXERCISES["input_gradients"] = Exercise(
+    inputs=draw_recurrence,
+    edges=draw_tiny_recurrence,
+    reference=input_gradients,
+    mistakes=with_hints(no_transpose, no_slope, tanh_twice, earlier_states, reversed_time),
+)
+
+
+def global_norm(gradients: list[NDArray]) -> np.floating:
+    return np.linalg.norm(np.concatenate([gradient.ravel() for gradient in gradients]))
+
+
+def clip_together(gradients: list[NDArray], limit: float) -> list[NDArray]:
+    norm = global_norm(gradients)
+    if norm <= limit:
+        return gradients
+    return [gradient / norm * limit for gradient in gradients]
+
+
+def clips_each_array(gradients: list[NDArray], limit: float) -> list[NDArray]:
+    """You clip each array by itself, which changes the direction of the whole."""
+    return [clip_together([gradient], limit)[0] for gradient in gradients]
+
+
+def clips_each_number(gradients: list[NDArray], limit: float) -> list[NDArray]:
+    """You clip each number by itself, which changes the direction."""
+    return [np.clip(gradient, -limit, limit) for gradient in gradients]
+
+
+def always_scales(gradients: list[NDArray], limit: float) -> list[NDArray]:
+    """A gradient that is under the limit must stay as it is."""
+    return [gradient * limit / global_norm(gradients) for gradient in gradients]
+
+
+def adds_norms(gradients: list[NDArray], limit: float) -> list[NDArray]:
+    """You added the norms. Add their squares, and then take the square root."""
+    norm = np.sum([np.linalg.norm(gradient) for gradient in gradients])
+    return [gradient * min(1, limit / norm) for gradient in gradients]
+
+
+def draw_gradients(random: Generator) -> tuple:
+    return [random.normal(size=shape) for shape in [(2, 3), (4,), (3, 3)]], random.uniform(0.5, 7)
+
+
+def draw_tiny_gradients(random: Generator) -> tuple:
+    ranks = sizes(random, random.integers(1, 4), most=2)
+    shapes = [sizes(random, rank, most=2) for rank in ranks]
     scale = random.choice([0.1, 1, 1, 1000])
     return [scale * small(random, *shape) for shape in shapes], float(random.choice([0.5, 1, 2]))
 
 
-def _tiny_gates(random: np.random.Generator) -> tuple:
+EXERCISES["clip_together"] = Exercise(
+    inputs=draw_gradients,
+    edges=draw_tiny_gradients,
+    cases={"a gradient of zero": ([np.zeros(1)], 1.0)},
+    reference=clip_together,
+    mistakes=with_hints(clips_each_array, clips_each_number, always_scales, adds_norms),
+)
+
+
+def old_cell_gradient(d_c: NDArray, d_h: NDArray, f: NDArray, o: NDArray, c: NDArray) -> NDArray:
+    return f * (d_c + d_h * o / np.cosh(c) ** 2)
+
+
+def only_from_cell(d_c: NDArray, d_h: NDArray, f: NDArray, o: NDArray, c: NDArray) -> NDArray:
+    """That is only the part from d_c. Add the gradient that arrives through h."""
+    return f * d_c
+
+
+def no_forget_gate(d_c: NDArray, d_h: NDArray, f: NDArray, o: NDArray, c: NDArray) -> NDArray:
+    """That is the new cell state's gradient. It must still pass through the forget gate."""
+    return d_c + d_h * o / np.cosh(c) ** 2
+
+
+def gates_one_part(d_c: NDArray, d_h: NDArray, f: NDArray, o: NDArray, c: NDArray) -> NDArray:
+    """Both parts pass through the forget gate."""
+    return f * d_c + d_h * o / np.cosh(c) ** 2
+
+
+def no_tanh(d_c: NDArray, d_h: NDArray, f: NDArray, o: NDArray, c: NDArray) -> NDArray:
+    """c is the input of tanh, not its output, so the slope is 1 - tanh(c)**2."""
+    return f * (d_c + d_h * o * (1 - c**2))
+
+
+def draw_gates(random: Generator) -> tuple:
+    d_c, d_h = random.normal(size=(2, 3, 4))
+    f, o = random.random((2, 3, 4))
+    return d_c, d_h, f, o, random.normal(size=(3, 4))
+
+
+def draw_tiny_gates(random: Generator) -> tuple:
     shape = sizes(random, 2)
     d_c, d_h, c = small(random, 3, *shape)
     f, o = random.choice([0, 0.5, 0.5, 1], (2, *shape))
     return d_c, d_h, f, o, c * random.choice([1, 1, 500])
 
 
-def _input_gradients(
-    d_h: np.ndarray,
-    h: np.ndarray,
-    w_x: np.ndarray,
-    w_h: np.ndarray,
-    slope: Callable = lambda h: 1 - h**2,
-) -> np.ndarray:
-    steps = []
-    for t in range(h.shape[1] - 1, 0, -1):
-        d_a = d_h * slope(h[:, t])
-        steps.append(d_a @ w_x.T)
-        d_h = d_a @ w_h.T
-    return np.stack(steps[::-1], 1)
+EXERCISES["old_cell_gradient"] = Exercise(
+    inputs=draw_gates,
+    edges=draw_tiny_gates,
+    reference=old_cell_gradient,
+    mistakes=with_hints(only_from_cell, no_forget_gate, gates_one_part, no_tanh),
+)
 
 
-def _norm(gradients: list[np.ndarray]) -> np.floating:
-    return np.linalg.norm(np.concatenate([g.ravel() for g in gradients]))
+def forget_bias(steps: int) -> float:
+    """sigmoid(b) ** steps is a half when 1 + exp(-b) is 2 ** (1 / steps)."""
+    return math.log(1 / (2 ** (1 / steps) - 1))
 
 
-def _logit(p: float) -> float:
-    return np.log(p / (1 - p))
+def gate_value(steps: int) -> float:
+    """That is the gate's value. Now apply the inverse of the sigmoid."""
+    return 0.5 ** (1 / steps)
 
 
-EXERCISES = {
-    "recurrent_gradient": Exercise(
-        inputs=lambda r: (_from_zero(r.normal(size=(3, 5, 4))), r.normal(size=(3, 5, 4))),
-        edges=_tiny_states,
-        reference=lambda h, d_a: _outer_sum(h[:, :-1], d_a),
-        planted=lambda h, d_a: _outer_sum(h[:, 1:], d_a),
-        mistakes={
-            "The original transpose was right. Which hidden state does W_h multiply?": (
-                lambda h, d_a: _outer_sum(d_a, h[:, 1:])
-            ),
-            "These are the right hidden states, but the result is transposed.": (
-                lambda h, d_a: _outer_sum(d_a, h[:, :-1])
-            ),
-        },
-    ),
-    "input_gradients": Exercise(
-        inputs=_recurrence,
-        edges=_tiny_recurrence,
-        reference=_input_gradients,
-        mistakes={
-            "In the backward pass, the gradient is multiplied by the transpose of W_h.": (
-                lambda d, h, w_x, w_h: _input_gradients(d, h, w_x, w_h.T)
-            ),
-            "You left out the slope of tanh.": partial(_input_gradients, slope=np.ones_like),
-            "h is already the output of tanh, so the slope is 1 - h**2.": (
-                partial(_input_gradients, slope=lambda h: 1 - np.tanh(h) ** 2)
-            ),
-            "The hidden state after input t is h[:, t + 1].": (
-                lambda d, h, *w: _input_gradients(d, np.roll(h, 1, 1), *w)
-            ),
-            "Your time steps are in reverse order.": lambda *a: _input_gradients(*a)[:, ::-1],
-        },
-    ),
-    "clip_together": Exercise(
-        inputs=lambda r: ([r.normal(size=s) for s in [(2, 3), (4,), (3, 3)]], r.uniform(0.5, 7)),
-        edges=_tiny_gradients,
-        cases={"a gradient of zero": ([np.zeros(1)], 1.0)},
-        reference=lambda gs, limit: [g * min(1, limit / _norm(gs)) for g in gs],
-        mistakes={
-            "You clip each array by itself, which changes the direction of the whole.": (
-                lambda gs, limit: [g * min(1, limit / _norm([g])) for g in gs]
-            ),
-            "You clip each number by itself, which changes the direction.": (
-                lambda gs, limit: [np.clip(g, -limit, limit) for g in gs]
-            ),
-            "A gradient that is under the limit must stay as it is.": (
-                lambda gs, limit: [g * limit / _norm(gs) for g in gs]
-            ),
-            "You added the norms. Add their squares, and then take the square root.": (
-                lambda gs, limit: [g * min(1, limit / sum(_norm([a]) for a in gs)) for g in gs]
-            ),
-        },
-    ),
-    "old_cell_gradient": Exercise(
-        inputs=lambda r: (*r.normal(size=(2, 3, 4)), *r.random((2, 3, 4)), r.normal(size=(3, 4))),
-        edges=_tiny_gates,
-        reference=lambda d_c, d_h, f, o, c: f * (d_c + d_h * o / np.cosh(c) ** 2),
-        mistakes={
-            "That is only the part from d_c. Add the gradient that arrives through h.": (
-                lambda d_c, _, f, *__: d_c * f
-            ),
-            "That is the new cell state's gradient. It must still pass through the forget gate.": (
-                lambda d_c, d_h, f, o, c: d_c + d_h * o / np.cosh(c) ** 2
-            ),
-            "Both parts pass through the forget gate.": (
-                lambda d_c, d_h, f, o, c: f * d_c + d_h * o / np.cosh(c) ** 2
-            ),
-            "c is the input of tanh, not its output, so the slope is 1 - tanh(c)**2.": (
-                lambda d_c, d_h, f, o, c: f * (d_c + d_h * o * (1 - c**2))
-            ),
-        },
-    ),
-    "forget_bias": Exercise(
-        inputs=lambda r: (int(r.integers(2, 200)),),
-        cases={"one time step": (1,), "two time steps": (2,), "many time steps": (1000,)},
-        reference=lambda steps: _logit(0.5 ** (1 / steps)),
-        mistakes={
-            "That is the gate's value. Now apply the inverse of the sigmoid.": lambda steps: (
-                0.5 ** (1 / steps)
-            ),
-            "The sign is wrong: to retain the cell state for long, the gate must be near 1.": (
-                lambda steps: -_logit(0.5 ** (1 / steps))
-            ),
-        },
-    ),
-}
+def wrong_sign(steps: int) -> float:
+    """The sign is wrong: to retain the cell state for long, the gate must be near 1."""
+    return -forget_bias(steps)
+
+
+EXERCISES["forget_bias"] = Exercise(
+    inputs=lambda random: (int(random.integers(2, 200)),),
+    cases={"one time step": (1,), "two time steps": (2,), "many time steps": (1000,)},
+    reference=forget_bias,
+    mistakes=with_hints(gate_value, wrong_sign),
+)

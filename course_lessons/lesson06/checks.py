@@ -1,46 +1,100 @@
-"""Checks for lesson 06. This file contains the answers."""
+"""Checks for lesson 06. This file contains the answers.
 
-from collections.abc import Callable, Iterable
-from typing import Any
+Each exercise has a reference, and functions that make common mistakes. Their docstrings are hints.
+"""
+
+import re
+from collections.abc import Iterable
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
 from course_lib.classroom.checks.arrays import sizes
 from course_lib.classroom.checks.calling import Fault
-from course_lib.classroom.checks.exercise import Exercise
+from course_lib.classroom.checks.exercise import Exercise, hint_of, with_hints
 
-_UNSHUFFLED = "The labels match now, but nothing is shuffled. Use one random order for both."
-
-
-def _file(records: Iterable[bytes]) -> tuple:
-    """The checksums are not real ones, since the exercise skips them."""
-    return (b"".join(len(r).to_bytes(8, "little") + b"sum1" + r + b"sum2" for r in records),)
+EXERCISES: dict[str, Exercise] = {}
 
 
-def _record_file(random: np.random.Generator) -> tuple:
-    return _file(random.bytes(size) for size in random.permutation([0, 2, 5, 9, 260]))
-
-
-def _tiny_file(random: np.random.Generator) -> tuple:
-    records = [b"", b"a", b"hi", b"\0", b" \n", b"\xff"]
-    return _file(records[n] for n in random.integers(len(records), size=random.integers(4)))
-
-
-def _records(raw: bytes, early: int = 0, late: int = 0) -> list[bytes]:
-    if not raw:
+def record_spans(raw: bytes, position: int = 0) -> list[tuple[int, int]]:
+    """The start and the end of each record's data, from `position` on."""
+    if position == len(raw):
         return []
-    end = 12 + int.from_bytes(raw[:8], "little")
-    return [raw[12 - early : end - early + late], *_records(raw[end + 4 :], early, late)]
+    start = position + 12
+    end = start + int.from_bytes(raw[position : position + 8], "little")
+    return [(start, end), *record_spans(raw, end + 4)]
 
 
-def _folder(random: np.random.Generator) -> tuple:
+def split_records(raw: bytes) -> list[bytes]:
+    return [raw[start:end] for start, end in record_spans(raw)]
+
+
+def starts_early(raw: bytes) -> list[bytes]:
+    """A record starts after its length and the length's checksum, at byte 12."""
+    return [raw[start - 4 : end - 4] for start, end in record_spans(raw)]
+
+
+def keeps_checksum(raw: bytes) -> list[bytes]:
+    """Each of your records ends with its checksum."""
+    return [raw[start : end + 4] for start, end in record_spans(raw)]
+
+
+def record_file(records: Iterable[bytes]) -> bytes:
+    """A TFRecord file. Its checksums are not real ones, since the exercise skips them."""
+    return b"".join(len(data).to_bytes(8, "little") + b"sum1" + data + b"sum2" for data in records)
+
+
+def draw_file(random: Generator) -> tuple:
+    return (record_file(random.bytes(size) for size in random.permutation([0, 2, 5, 9, 260])),)
+
+
+def draw_tiny_file(random: Generator) -> tuple:
+    records = [b"", b"a", b"hi", b"\0", b" \n", b"\xff"]
+    chosen = random.integers(len(records), size=random.integers(4))
+    return (record_file(records[n] for n in chosen),)
+
+
+EXERCISES["split_records"] = Exercise(
+    inputs=draw_file,
+    edges=draw_tiny_file,
+    cases={"a record of more than 65,535 bytes": (record_file([b"a" * 65_537, b"b"]),)},
+    subject="its result, in hexadecimal,",
+    reference=split_records,
+    observe=lambda records, _: [bytes(memoryview(record)).hex() for record in records[:]],
+    mistakes=with_hints(starts_early, keeps_checksum),
+)
+
+
+def absent_numbers(pattern: str, names: list[str], total: int) -> list[int]:
+    """The numbers below `total` that the group in `pattern` finds in none of the names."""
+    matches = (re.fullmatch(pattern, name) for name in names)
+    return sorted(set(range(total)) - {int(match[1]) for match in matches if match})
+
+
+def missing_shards(names: list[str], stem: str, total: int) -> list[int]:
+    return absent_numbers(rf"{re.escape(stem)}-(\d{{5}})-of-{total:05}", names, total)
+
+
+def accepts_any_total(names: list[str], stem: str, total: int) -> list[int]:
+    """You count a shard with another total as present."""
+    return absent_numbers(rf"{re.escape(stem)}-(\d{{5}}).*", names, total)
+
+
+def accepts_any_stem(names: list[str], stem: str, total: int) -> list[int]:
+    """You count a shard with another stem as present."""
+    return absent_numbers(rf".*-(\d{{5}})-of-{total:05}.*", names, total)
+
+
+def draw_folder(random: Generator) -> tuple:
     total = int(random.integers(4, 9))
-    sets = [("train", total), ("train", total + 2), ("pretrain", total)]
-    names = [f"{s}-{n:05}-of-{t:05}" for s, t in sets for n in range(t) if random.random() < 0.6]
+    names = []
+    for stem, count in [("train", total), ("train", total + 2), ("pretrain", total)]:
+        names += [f"{stem}-{n:05}-of-{count:05}" for n in range(count) if random.random() < 0.6]
     return random.permutation([*names, "notes.txt"]).tolist(), "train", total
 
 
-def _tiny_folder(random: np.random.Generator) -> tuple:
+def draw_tiny_folder(random: Generator) -> tuple:
     stem, total = str(random.choice(["a", "a-b", "a.b"])), int(random.integers(1, 4))
     shards = [f"-{n:05}-of-{total:05}" for n in range(total)]
     names = [stem + shard for shard in shards if random.random() < 0.5]
@@ -48,97 +102,91 @@ def _tiny_folder(random: np.random.Generator) -> tuple:
     return names + [name for name in others if random.random() < 0.3], stem, total
 
 
-def _missing(form: str) -> Callable:
-    """`form` is what a name, between ^ and $, must contain to count."""
-    return lambda names, stem, total: [
-        n
-        for n in range(total)
-        if not any(form.format(stem=stem, n=n, total=total) in f"^{name}$" for name in names)
-    ]
+EXERCISES["missing_shards"] = Exercise(
+    inputs=draw_folder,
+    edges=draw_tiny_folder,
+    cases={"more than ten shards": (["a-00010-of-00012", "a-00002-of-00012"], "a", 12)},
+    reference=missing_shards,
+    mistakes=with_hints(accepts_any_total, accepts_any_stem),
+)
 
 
-def _cut(x: np.ndarray, y: np.ndarray, size: int) -> list[tuple]:
+def count_batches(count: int, size: int, epochs: int) -> tuple[int, int]:
+    """Count the places at which a batch starts."""
+    return epochs * len(range(0, count, size)), len(range(0, count * epochs, size))
+
+
+def drops_short_batches(count: int, size: int, epochs: int) -> tuple[int, int]:
+    """A short batch counts too: round up."""
+    return count // size * epochs, count * epochs // size
+
+
+def swapped(count: int, size: int, epochs: int) -> tuple[int, int]:
+    """Your two numbers are swapped. Batching first gives a short batch in every epoch."""
+    return count_batches(count, size, epochs)[::-1]
+
+
+EXERCISES["count_batches"] = Exercise(
+    inputs=lambda random: tuple(random.integers([20, 2, 2], [60, 9, 6]).tolist()),
+    edges=lambda random: tuple(sizes(random, 3, most=5)),
+    cases={"an exact division, which floats can miss by a rounding error": (29, 7, 7)},
+    reference=count_batches,
+    mistakes=with_hints(drops_short_batches, swapped),
+)
+
+
+def shuffled_batches(x: NDArray, y: NDArray, size: int, random: Generator) -> list[tuple]:
+    """One right result. Any that `observe_pairs` accepts is right too."""
+    groups = np.split(random.permutation(len(x)), range(size, len(x), size))
+    return [(x[rows], y[rows]) for rows in groups]
+
+
+def not_shuffled(x: NDArray, y: NDArray, size: int, random: Generator) -> list[tuple]:
+    """The labels match now, but nothing is shuffled. Use one random order for both."""
     return [(x[n : n + size], y[n : n + size]) for n in range(0, len(x), size)]
 
 
-def _together(x: np.ndarray, y: np.ndarray, size: int, random: np.random.Generator) -> list[tuple]:
-    order = random.permutation(len(x))
-    return _cut(x[order], y[order], size)
+def two_orders(x: NDArray, y: NDArray, size: int, random: Generator) -> list[tuple]:
+    return not_shuffled(random.permutation(x), random.permutation(y), size, random)
 
 
-def _tiny_examples(random: np.random.Generator) -> tuple:
-    count, size = sizes(random, 2, most=4)
-    x = np.arange(float(count * random.integers(1, 3))).reshape(count, -1)
-    return x, random.integers(2, size=count), size, random
-
-
-def _pairing(batches: Any, x: np.ndarray, y: np.ndarray, size: int, _: object) -> bool:
-    """The rows of `x` all differ in their first entry, which rises from row to row."""
+def observe_pairs(batches: object, x: NDArray, y: NDArray, size: int, random: Generator) -> bool:
+    """Raise a `Fault` unless the batches hold each example once, shuffled, with its own label."""
     if not isinstance(batches, list | tuple):
         raise TypeError
     shapes = sorted((np.shape(rows), np.shape(labels)) for rows, labels in batches)
-    wanted = sorted((rows.shape, labels.shape) for rows, labels in _cut(x, y, size))
+    wanted = sorted((rows.shape, labels.shape) for rows, labels in not_shuffled(x, y, size, random))
     if shapes != wanted:
         raise Fault("Your batches have the shapes {}, where {} was expected.", shapes, wanted)
     rows, labels = (np.concatenate(part) for part in zip(*batches, strict=True))
-    order = np.argsort(rows[:, 0])
+    order = np.argsort(rows[:, 0])  # in `x`, the first entry rises from row to row
     if not np.allclose(rows[order], x) or sorted(labels) != sorted(y):
         raise Fault("Your batches must hold each example and each label exactly once.")
     if not np.array_equal(labels[order], y):
         raise Fault("Some examples no longer have their own labels.")
     if len(x) > 20:  # enough that chance cannot make a right answer look unshuffled
         if np.allclose(rows, x):
-            raise Fault(_UNSHUFFLED)
+            raise Fault(hint_of(not_shuffled))
         if np.mean(abs(np.diff(order)) == 1) > 0.5:
             raise Fault("Most examples keep their neighbours. Shuffle them all before you cut.")
     return True
 
 
-EXERCISES = {
-    "split_records": Exercise(
-        inputs=_record_file,
-        edges=_tiny_file,
-        cases={"a record of more than 65,535 bytes": _file([b"a" * 65_537, b"b"])},
-        subject="its result, in hexadecimal,",
-        reference=_records,
-        observe=lambda records, _: [bytes(memoryview(record)).hex() for record in records[:]],
-        mistakes={
-            "A record starts after its length and the length's checksum, at byte 12.": (
-                lambda raw: _records(raw, early=4)
-            ),
-            "Each of your records ends with its checksum.": lambda raw: _records(raw, late=4),
-        },
-    ),
-    "missing_shards": Exercise(
-        inputs=_folder,
-        edges=_tiny_folder,
-        cases={"more than ten shards": (["a-00010-of-00012", "a-00002-of-00012"], "a", 12)},
-        reference=_missing("^{stem}-{n:05}-of-{total:05}$"),
-        mistakes={
-            "You count a shard with another total as present.": _missing("^{stem}-{n:05}"),
-            "You count a shard with another stem as present.": _missing("-{n:05}-of-{total:05}"),
-        },
-    ),
-    "count_batches": Exercise(
-        inputs=lambda r: tuple(r.integers([20, 2, 2], [60, 9, 6]).tolist()),
-        edges=lambda r: tuple(sizes(r, 3, most=5)),
-        cases={"an exact division, which floats can miss by a rounding error": (29, 7, 7)},
-        reference=lambda n, size, epochs: (-(-n // size) * epochs, -(-n * epochs // size)),
-        mistakes={
-            "A short batch counts too: round up.": lambda n, s, e: (n // s * e, n * e // s),
-            "Your two numbers are swapped. Batching first gives a short batch in every epoch.": (
-                lambda n, s, e: (-(-n * e // s), -(-n // s) * e)
-            ),
-        },
-    ),
-    "shuffled_batches": Exercise(
-        inputs=lambda r: (np.arange(82.0).reshape(41, 2), np.arange(41), int(r.integers(3, 7)), r),
-        edges=_tiny_examples,
-        reference=_together,
-        observe=_pairing,
-        planted=lambda x, y, size, r: _cut(r.permutation(x), r.permutation(y), size),
-        mistakes={
-            _UNSHUFFLED: lambda x, y, size, _: _cut(x, y, size),
-        },
-    ),
-}
+def draw_examples(random: Generator) -> tuple:
+    return np.arange(82.0).reshape(41, 2), np.arange(41), int(random.integers(3, 7)), random
+
+
+def draw_tiny_examples(random: Generator) -> tuple:
+    count, size = sizes(random, 2, most=4)
+    x = np.arange(float(count * random.integers(1, 3))).reshape(count, -1)
+    return x, random.integers(2, size=count), size, random
+
+
+EXERCISES["shuffled_batches"] = Exercise(
+    inputs=draw_examples,
+    edges=draw_tiny_examples,
+    reference=shuffled_batches,
+    observe=observe_pairs,
+    planted=two_orders,
+    mistakes=with_hints(not_shuffled),
+)

@@ -1,131 +1,169 @@
-"""Checks for lesson 08. This file contains the answers."""
+"""Checks for lesson 08. This file contains the answers.
+
+Each exercise has a reference, and functions that make common mistakes. Their docstrings are hints.
+"""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
 from course_lib.batching import pad
 from course_lib.classroom.checks.arrays import any_mask, random_mask, sizes
 from course_lib.classroom.checks.calling import Fault
 from course_lib.classroom.checks.comparing import same
-from course_lib.classroom.checks.exercise import Exercise
+from course_lib.classroom.checks.exercise import Exercise, hint_of, with_hints
 
-_NO_VIEW = "The values are right, but they are in a new array. Return a view of the buffer."
-
-
-def _budgeting(area: Callable) -> Callable:
-    def budget_sizes(lengths: np.ndarray, budget: int) -> list[int]:
-        batches: list[list[int]] = [[]]
-        for length in lengths:
-            if batches[-1] and area([*batches[-1], length]) > budget:
-                batches.append([])
-            batches[-1].append(length)
-        return [len(batch) for batch in batches]
-
-    return budget_sizes
+EXERCISES: dict[str, Exercise] = {}
 
 
-_budget_sizes = _budgeting(lambda batch: len(batch) * max(batch))
+def greedy_sizes(lengths: NDArray, fits: Callable[[list[int]], bool]) -> list[int]:
+    """The size of each batch, when a batch takes sentences for as long as their lengths fit."""
+    batches: list[list[int]] = [[]]
+    for length in lengths:
+        if batches[-1] and not fits([*batches[-1], length]):
+            batches.append([])
+        batches[-1].append(length)
+    return [len(batch) for batch in batches]
 
 
-def _used_buffer(random: np.random.Generator) -> tuple:
+def budget_sizes(lengths: NDArray, budget: int) -> list[int]:
+    return greedy_sizes(lengths, lambda batch: len(batch) * max(batch) <= budget)
+
+
+def ignores_padding(lengths: NDArray, budget: int) -> list[int]:
+    """Padding counts too: multiply the rows by the padded length."""
+    return greedy_sizes(lengths, lambda batch: sum(batch) <= budget)
+
+
+def stays_under_budget(lengths: NDArray, budget: int) -> list[int]:
+    """A batch that meets the budget exactly is allowed."""
+    return budget_sizes(lengths, budget - 1)
+
+
+def loses_last_batch(lengths: NDArray, budget: int) -> list[int]:
+    """The last batch is missing."""
+    return budget_sizes(lengths, budget)[:-1]
+
+
+def draw_few_lengths(random: Generator) -> tuple:
+    return np.sort(random.integers(1, 4, random.integers(1, 6))), int(random.integers(3, 8))
+
+
+EXERCISES["budget_sizes"] = Exercise(
+    inputs=lambda random: (np.sort(random.integers(1, 13, 25)), int(random.integers(12, 37))),
+    edges=draw_few_lengths,
+    reference=budget_sizes,
+    mistakes=with_hints(ignores_padding, stays_under_budget, loses_last_batch),
+)
+
+
+def fill_batch(buffer: NDArray, sentences: list[list[int]]) -> NDArray:
+    ids, _ = pad(sentences)
+    view = buffer[: len(ids), : ids.shape[1]]
+    view[:] = ids
+    return view
+
+
+def keeps_old_padding(buffer: NDArray, sentences: list[list[int]]) -> NDArray:
+    for row, sentence in enumerate(sentences):
+        buffer[row, : len(sentence)] = sentence
+    return buffer[: len(sentences), : max(map(len, sentences))]
+
+
+def clears_afterwards(buffer: NDArray, sentences: list[list[int]]) -> NDArray:
+    """Everything is 0 now. Clear the buffer before you write the sentences, not after."""
+    view = fill_batch(buffer, sentences)
+    view[:] = 0
+    return view
+
+
+def new_array(buffer: NDArray, sentences: list[list[int]]) -> NDArray:
+    """The values are right, but they are in a new array. Return a view of the buffer."""
+    return pad(sentences)[0]
+
+
+def run_expecting_view(answer: Callable, buffer: NDArray, sentences: list[list[int]]) -> NDArray:
+    wanted, _ = pad(sentences)
+    ids = answer(buffer, sentences)
+    if same(ids, wanted) and not np.shares_memory(ids, buffer):
+        raise Fault(hint_of(new_array))
+    return ids
+
+
+def draw_used_buffer(random: Generator) -> tuple:
     sentences = [random.integers(1, 50, n).tolist() for n in random.permutation([1, 3, 5])]
     return random.integers(50, 99, (4, 7)), sentences
 
 
-def _filling(values: Callable) -> Callable:
-    def fill_batch(buffer: np.ndarray, sentences: list[list[int]]) -> np.ndarray:
-        ids, mask = pad(sentences)
-        view = buffer[: len(ids), : ids.shape[1]]
-        view[:] = values(ids, mask, view)
-        return view
-
-    return fill_batch
-
-
-def _tiny_buffer(random: np.random.Generator) -> tuple:
+def draw_tiny_buffer(random: Generator) -> tuple:
     rows, columns = sizes(random, 2, most=4)
     lengths = sizes(random, random.integers(1, rows + 1), most=columns)
     return np.full((rows, columns), 9), [random.integers(4, size=n).tolist() for n in lengths]
 
 
-def _in_place(answer: Callable, buffer: np.ndarray, sentences: list[list[int]]) -> Any:
-    wanted = pad(sentences)[0]
-    ids = answer(buffer, sentences)
-    if same(ids, wanted) and not np.shares_memory(ids, buffer):
-        raise Fault(_NO_VIEW)
-    return ids
+EXERCISES["fill_batch"] = Exercise(
+    inputs=draw_used_buffer,
+    edges=draw_tiny_buffer,
+    run=run_expecting_view,
+    reference=fill_batch,
+    planted=keeps_old_padding,
+    mistakes=with_hints(clears_afterwards, new_array),
+)
 
 
-def _padded(random: np.random.Generator) -> tuple:
-    real = random_mask(random, 4, 6) > 0
-    return random.integers(9, size=real.shape) * real, real.sum(1)
-
-
-def _tiny_padded(random: np.random.Generator) -> tuple:
-    real = any_mask(random, *sizes(random, 2, most=4)) > 0
-    return random.integers(4, size=real.shape) * real, real.sum(1)
-
-
-def _repeating(ids: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    return np.take_along_axis(ids, (lengths[:, None] - 1 - np.arange(ids.shape[1])).clip(0), 1)
-
-
-def _reversed(ids: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+def reverse_rows(ids: NDArray, lengths: NDArray) -> NDArray:
     return np.array([[*row[:n][::-1], *row[n:]] for row, n in zip(ids, lengths, strict=True)])
 
 
-EXERCISES = {
-    "budget_sizes": Exercise(
-        inputs=lambda r: (np.sort(r.integers(1, 13, 25)), int(r.integers(12, 37))),
-        edges=lambda r: (np.sort(r.integers(1, 4, r.integers(1, 6))), int(r.integers(3, 8))),
-        reference=_budget_sizes,
-        mistakes={
-            "Padding counts too: multiply the rows by the padded length.": (_budgeting(sum)),
-            "A batch that meets the budget exactly is allowed.": (
-                lambda lengths, budget: _budget_sizes(lengths, budget - 1)
-            ),
-            "The last batch is missing.": (
-                lambda lengths, budget: _budget_sizes(lengths, budget)[:-1]
-            ),
-        },
-    ),
-    "fill_batch": Exercise(
-        inputs=_used_buffer,
-        run=_in_place,
-        edges=_tiny_buffer,
-        reference=_filling(lambda ids, mask, old: ids),
-        planted=_filling(lambda ids, mask, old: np.where(mask, ids, old)),
-        mistakes={
-            "Everything is 0 now. Clear the buffer before you write the sentences, not after.": (
-                _filling(lambda ids, mask, old: 0)
-            ),
-            _NO_VIEW: lambda _, sentences: pad(sentences)[0],
-        },
-    ),
-    "reverse_rows": Exercise(
-        inputs=_padded,
-        edges=_tiny_padded,
-        reference=_reversed,
-        mistakes={
-            "That moves the padding to the front.": lambda ids, _: ids[:, ::-1],
-            "The sentences are right, but the padding repeats a token. It must stay 0.": (
-                _repeating
-            ),
-        },
-    ),
-    "epoch_seconds": Exercise(
-        inputs=lambda r: (*r.uniform(1, 5, 2), int(r.integers(2, 9))),
-        edges=lambda r: tuple(sizes(r, 3)),
-        reference=lambda g, u, n: (n * (g + u), g + (n - 1) * max(g, u) + u),
-        mistakes={
-            "Nothing overlaps the first gather or the last use.": (
-                lambda g, u, n: (n * (g + u), n * max(g, u))
-            ),
-            "That is true only when gathering is faster than using.": (
-                lambda g, u, n: (n * (g + u), g + n * u)
-            ),
-        },
-    ),
-}
+def reverses_padding(ids: NDArray, lengths: NDArray) -> NDArray:
+    """That moves the padding to the front."""
+    return ids[:, ::-1]
+
+
+def repeats_token(ids: NDArray, lengths: NDArray) -> NDArray:
+    """The sentences are right, but the padding repeats a token. It must stay 0."""
+    read_from = lengths[:, None] - 1 - np.arange(ids.shape[1])
+    return np.take_along_axis(ids, read_from.clip(0), axis=1)
+
+
+def draw_padded(random: Generator) -> tuple:
+    mask = random_mask(random, 4, 6).astype(int)
+    return random.integers(9, size=mask.shape) * mask, mask.sum(1)
+
+
+def draw_tiny_padded(random: Generator) -> tuple:
+    mask = any_mask(random, *sizes(random, 2, most=4)).astype(int)
+    return random.integers(4, size=mask.shape) * mask, mask.sum(1)
+
+
+EXERCISES["reverse_rows"] = Exercise(
+    inputs=draw_padded,
+    edges=draw_tiny_padded,
+    reference=reverse_rows,
+    mistakes=with_hints(reverses_padding, repeats_token),
+)
+
+
+def epoch_seconds(gather: float, use: float, count: int) -> tuple[float, float]:
+    """With two buffers, each use but the last overlaps the next gather."""
+    return count * gather + count * use, gather + (count - 1) * max(gather, use) + use
+
+
+def overlaps_everything(gather: float, use: float, count: int) -> tuple[float, float]:
+    """Nothing overlaps the first gather or the last use."""
+    return count * (gather + use), count * max(gather, use)
+
+
+def assumes_fast_gather(gather: float, use: float, count: int) -> tuple[float, float]:
+    """That is true only when gathering is faster than using."""
+    return count * (gather + use), gather + count * use
+
+
+EXERCISES["epoch_seconds"] = Exercise(
+    inputs=lambda random: (*random.uniform(1, 5, 2), int(random.integers(2, 9))),
+    edges=lambda random: tuple(sizes(random, 3)),
+    reference=epoch_seconds,
+    mistakes=with_hints(overlaps_everything, assumes_fast_gather),
+)

@@ -1,9 +1,13 @@
-"""Checks for lesson 09. This file contains the answers."""
+"""Checks for lesson 09. This file contains the answers.
 
-from collections.abc import Callable, Iterable
-from functools import partial
+Each exercise has a reference, and functions that make common mistakes. Their docstrings are hints.
+"""
+
+from itertools import pairwise
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
 from course_lib.classroom.checks.arrays import (
     OVERFLOW,
@@ -16,101 +20,173 @@ from course_lib.classroom.checks.arrays import (
     sizes,
     softmax,
 )
-from course_lib.classroom.checks.exercise import Exercise
+from course_lib.classroom.checks.exercise import Exercise, with_hints
+
+EXERCISES: dict[str, Exercise] = {}
 
 
-def _gradient(
-    logits: np.ndarray, labels: np.ndarray, epsilon: float, normalise: Callable = softmax
-) -> np.ndarray:
+def minus_target(p: NDArray, labels: NDArray, epsilon: float) -> NDArray:
+    """Subtract the smoothed target from each row of `p` [positions, size]."""
+    gradient = p - epsilon / p.shape[1]
+    for position, label in enumerate(labels):
+        gradient[position, label] -= 1 - epsilon
+    return gradient
+
+
+def loss_gradient(logits: NDArray, labels: NDArray, epsilon: float) -> NDArray:
+    return minus_target(softmax(logits), labels, epsilon)
+
+
+def wrong_sign(logits: NDArray, labels: NDArray, epsilon: float) -> NDArray:
+    """The sign is wrong. The gradient is the model's distribution minus the target."""
+    return -loss_gradient(logits, labels, epsilon)
+
+
+def no_smoothing(logits: NDArray, labels: NDArray, epsilon: float) -> NDArray:
+    """You left out the smoothing."""
+    return loss_gradient(logits, labels, epsilon=0)
+
+
+def smooths_only_others(logits: NDArray, labels: NDArray, epsilon: float) -> NDArray:
+    """Epsilon is spread over all the tokens, the right one too."""
     size = logits.shape[1]
-    return normalise(logits) - (1 - epsilon) * np.eye(size)[labels] - epsilon / size
+    return loss_gradient(logits, labels, epsilon * size / (size - 1))
 
 
-def _tiny_logits(random: np.random.Generator) -> tuple:
+def gradient_of_mean(logits: NDArray, labels: NDArray, epsilon: float) -> NDArray:
+    """That is the gradient of the mean. Each position has its own loss."""
+    return loss_gradient(logits, labels, epsilon) / len(logits)
+
+
+def overflows(logits: NDArray, labels: NDArray, epsilon: float) -> NDArray:
+    return minus_target(bare_softmax(logits), labels, epsilon)
+
+
+def underflows(logits: NDArray, labels: NDArray, epsilon: float) -> NDArray:
+    return minus_target(global_softmax(logits), labels, epsilon)
+
+
+def draw_logits(random: Generator) -> tuple:
+    return random.normal(size=(3, 5)), random.integers(5, size=3), random.uniform(0.05, 0.3)
+
+
+def draw_tiny_logits(random: Generator) -> tuple:
     positions, size = sizes(random, 2)
     labels = random.integers(size, size=positions)
     return shifted(random, positions, size), labels, float(random.choice([0, 0.1, 0.5]))
 
 
-def _tiny_losses(random: np.random.Generator) -> tuple:
+EXERCISES["loss_gradient"] = Exercise(
+    inputs=draw_logits,
+    edges=draw_tiny_logits,
+    cases={"logits that are far apart": (np.array([[0.0, 1000]]), np.array([0]), 0.1)},
+    reference=loss_gradient,
+    mistakes={
+        **with_hints(wrong_sign, no_smoothing, smooths_only_others, gradient_of_mean),
+        OVERFLOW: overflows,
+        UNDERFLOW: underflows,
+    },
+)
+
+
+def masked_perplexity(losses: NDArray, mask: NDArray) -> float:
+    return np.exp(losses[mask > 0].mean())
+
+
+def divides_by_padding(losses: NDArray, mask: NDArray) -> float:
+    return np.exp(np.mean(losses * mask))
+
+
+def mean_of_rows(losses: NDArray, mask: NDArray) -> float:
+    """A mean of the rows' means gives short rows too much weight. Divide once."""
+    return np.exp(np.mean((losses * mask).sum(1) / mask.sum(1)))
+
+
+def ignores_mask(losses: NDArray, mask: NDArray) -> float:
+    """Now the padding's loss is counted."""
+    return np.exp(losses.mean())
+
+
+def counts_nonzero(losses: NDArray, mask: NDArray) -> float:
+    """A real token can have a loss of 0. Count the real tokens in the mask."""
+    return np.exp((losses * mask).sum() / np.count_nonzero(losses * mask))
+
+
+def draw_tiny_losses(random: Generator) -> tuple:
     mask = any_mask(random, *sizes(random, 2))
     return random.choice([0.0, 1, 2], mask.shape) * np.where(mask, 1, 500), mask
 
 
-def _triples(ids: list[int]) -> Iterable[tuple[int, int, int]]:
-    return zip(ids, ids[1:], ids[2:], strict=False)
+EXERCISES["masked_perplexity"] = Exercise(
+    inputs=lambda random: (random.uniform(1, 6, (3, 7)), random_mask(random, 3, 7)),
+    edges=draw_tiny_losses,
+    cases={
+        "a real token with a loss of 0": (np.array([[0.0, 2]]), np.ones((1, 2))),
+        "a row that is all padding": (np.array([[1.0], [2]]), np.array([[1.0], [0]])),
+        "a total loss that is too large for exp": (np.full((2, 100), 5.0), np.ones((2, 100))),
+    },
+    reference=masked_perplexity,
+    planted=divides_by_padding,
+    mistakes=with_hints(mean_of_rows, ignores_mask, counts_nonzero),
+)
 
 
-def _after(triples: Iterable[tuple[int, int, int]], previous: int, size: int) -> np.ndarray:
-    return np.bincount([word for _, middle, word in triples if middle == previous], minlength=size)
+def bits_per_character(perplexity: float, tokens: int, characters: int) -> float:
+    return np.log2(perplexity) * tokens / characters
 
 
-EXERCISES = {
-    "loss_gradient": Exercise(
-        inputs=lambda r: (r.normal(size=(3, 5)), r.integers(5, size=3), r.uniform(0.05, 0.3)),
-        edges=_tiny_logits,
-        cases={"logits that are far apart": (np.array([[0.0, 1000]]), np.array([0]), 0.1)},
-        reference=_gradient,
-        mistakes={
-            "The sign is wrong. The gradient is the model's distribution minus the target.": (
-                lambda *arguments: -_gradient(*arguments)
-            ),
-            "You left out the smoothing.": lambda logits, labels, _: _gradient(logits, labels, 0),
-            "Epsilon is spread over all the tokens, the right one too.": (
-                lambda z, labels, epsilon: _gradient(z, labels, epsilon / (1 - 1 / len(z.T)))
-            ),
-            "That is the gradient of the mean. Each position has its own loss.": (
-                lambda logits, labels, epsilon: _gradient(logits, labels, epsilon) / len(logits)
-            ),
-            OVERFLOW: partial(_gradient, normalise=bare_softmax),
-            UNDERFLOW: partial(_gradient, normalise=global_softmax),
-        },
-    ),
-    "masked_perplexity": Exercise(
-        inputs=lambda r: (r.uniform(1, 6, (3, 7)), random_mask(r, 3, 7)),
-        edges=_tiny_losses,
-        cases={
-            "a real token with a loss of 0": (np.array([[0.0, 2]]), np.ones((1, 2))),
-            "a row that is all padding": (np.array([[1.0], [2]]), np.array([[1.0], [0]])),
-            "a total loss that is too large for exp": (np.full((2, 100), 5.0), np.ones((2, 100))),
-        },
-        reference=lambda losses, mask: np.exp(losses[mask > 0].mean()),
-        planted=lambda losses, mask: np.exp(np.mean(losses * mask)),
-        mistakes={
-            "A mean of the rows' means gives short rows too much weight. Divide once.": (
-                lambda losses, mask: np.exp(np.mean((losses * mask).sum(1) / mask.sum(1)))
-            ),
-            "Now the padding's loss is counted.": lambda losses, _: np.exp(losses.mean()),
-            "A real token can have a loss of 0. Count the real tokens in the mask.": (
-                lambda x, mask: np.exp((x * mask).sum() / np.count_nonzero(x * mask))
-            ),
-        },
-    ),
-    "bits_per_character": Exercise(
-        inputs=lambda r: (r.uniform(50, 300), int(r.integers(90, 200)), int(r.integers(500, 900))),
-        edges=lambda r: (float(r.choice([1, 2, 8])), int(r.integers(1, 4)), int(r.integers(3, 7))),
-        cases={"a long text": (100.0, 80_000, 440_000)},
-        reference=lambda perplexity, tokens, characters: np.log2(perplexity) * tokens / characters,
-        mistakes={
-            "That is in nats. Divide by ln 2.": lambda p, tokens, characters: (
-                np.log(p) * tokens / characters
-            ),
-            "That is the perplexity per character. Take its logarithm.": (
-                lambda p, tokens, characters: p ** (tokens / characters)
-            ),
-        },
-    ),
-    "continuation_counts": Exercise(
-        inputs=lambda r: (r.integers(4, size=60).tolist(), int(r.integers(4)), 5),
-        edges=lambda r: (r.integers(3, size=r.integers(1, 9)).tolist(), int(r.integers(3)), 3),
-        reference=lambda ids, previous, size: _after(set(_triples(ids)), previous, size),
-        mistakes={
-            "These are plain counts of pairs. Count the different words that came before.": (
-                lambda ids, previous, size: _after(_triples([0, *ids]), previous, size)
-            ),
-            "Count each different trigram only once.": (
-                lambda ids, previous, size: _after(_triples(ids), previous, size)
-            ),
-        },
-    ),
-}
+def in_nats(perplexity: float, tokens: int, characters: int) -> float:
+    """That is in nats. Divide by ln 2."""
+    return np.log(perplexity) * tokens / characters
+
+
+def no_logarithm(perplexity: float, tokens: int, characters: int) -> float:
+    """That is the perplexity per character. Take its logarithm."""
+    return perplexity ** (tokens / characters)
+
+
+def draw_text_sizes(random: Generator) -> tuple:
+    return random.uniform(50, 300), int(random.integers(90, 200)), int(random.integers(500, 900))
+
+
+def draw_tiny_text_sizes(random: Generator) -> tuple:
+    return float(random.choice([1, 2, 8])), int(random.integers(1, 4)), int(random.integers(3, 7))
+
+
+EXERCISES["bits_per_character"] = Exercise(
+    inputs=draw_text_sizes,
+    edges=draw_tiny_text_sizes,
+    cases={"a long text": (100.0, 80_000, 440_000)},
+    reference=bits_per_character,
+    mistakes=with_hints(in_nats, no_logarithm),
+)
+
+
+def continuation_counts(ids: list[int], previous: int, size: int) -> NDArray:
+    words_before: list[set[int]] = [set() for _ in range(size)]
+    for t in range(2, len(ids)):
+        if ids[t - 1] == previous:
+            words_before[ids[t]].add(ids[t - 2])
+    return np.array([len(words) for words in words_before])
+
+
+def counts_pairs(ids: list[int], previous: int, size: int) -> NDArray:
+    """These are plain counts of pairs. Count the different words that came before."""
+    return np.bincount([word for first, word in pairwise(ids) if first == previous], minlength=size)
+
+
+def counts_repeats(ids: list[int], previous: int, size: int) -> NDArray:
+    """Count each different trigram only once."""
+    return counts_pairs(ids[1:], previous, size)
+
+
+def draw_few_ids(random: Generator) -> tuple:
+    return random.integers(3, size=random.integers(1, 9)).tolist(), int(random.integers(3)), 3
+
+
+EXERCISES["continuation_counts"] = Exercise(
+    inputs=lambda random: (random.integers(4, size=60).tolist(), int(random.integers(4)), 5),
+    edges=draw_few_ids,
+    reference=continuation_counts,
+    mistakes=with_hints(counts_pairs, counts_repeats),
+)

@@ -1,116 +1,175 @@
-"""Checks for lesson 10. This file contains the answers."""
+"""Checks for lesson 10. This file contains the answers.
 
-from functools import partial
-from typing import Any
+Each exercise has a reference, and functions that make common mistakes. Their docstrings are hints.
+"""
+
+import math
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike, NDArray
 
 from course_lib.classroom.checks.arrays import OVERFLOW, bare_softmax, shifted, sizes, softmax
 from course_lib.classroom.checks.comparing import same
-from course_lib.classroom.checks.exercise import Exercise
+from course_lib.classroom.checks.exercise import Exercise, with_hints
+
+EXERCISES: dict[str, Exercise] = {}
 
 
-def _windows(ids: np.ndarray, batch: int, time: int) -> np.ndarray:
-    row = len(ids) // batch
-    return np.array(
-        [[ids[r * row + start :][:time] for r in range(batch)] for start in range(0, row, time)]
-    )
+def corpus_perplexity(mean_losses: NDArray, token_counts: NDArray) -> float:
+    token_losses = np.repeat(mean_losses, token_counts)
+    return np.exp(token_losses.mean())
 
 
-def _count(size: int, width: int, layers: int, tied: bool, gates: int = 4) -> int:
-    return size * width * (1 if tied else 2) + size + layers * gates * width * (2 * width + 1)
+def unweighted(mean_losses: NDArray, token_counts: NDArray) -> float:
+    """Every batch counts equally in your mean. Weight each by its number of tokens."""
+    return np.exp(mean_losses.mean())
 
 
-def _top(logits: np.ndarray, k: int) -> np.ndarray:
-    return logits >= np.sort(logits)[-k]
+def mean_of_perplexities(mean_losses: NDArray, token_counts: NDArray) -> float:
+    """You averaged perplexities. Average the losses, and take exp once, at the end."""
+    return np.average(np.exp(mean_losses), weights=token_counts)
 
 
-def _other_ties(result: Any, logits: np.ndarray, k: int) -> bool:
-    """Where several logits tie for place k, keep enough of them to make k, or all of them."""
-    kept, tied = np.asarray(result, float) > 0, _top(logits, k)
-    highest = kept.sum() == k and logits[kept].sum() == np.sort(logits)[-k:].sum()
-    return highest and same(result, softmax(np.where(kept & tied, logits, -np.inf)))
+def mean_loss(mean_losses: NDArray, token_counts: NDArray) -> float:
+    """That is the mean loss. Perplexity is its exponential."""
+    return np.average(mean_losses, weights=token_counts)
 
 
-def _tiny_batches(random: np.random.Generator) -> tuple:
+def draw_tiny_batches(random: Generator) -> tuple:
     (count,) = sizes(random, 1)
     return random.choice([0.0, 1, 2], count), random.choice([1, 1, 2, 1000], count)
 
 
-def _tiny_stream(random: np.random.Generator) -> tuple:
+EXERCISES["corpus_perplexity"] = Exercise(
+    inputs=lambda random: (random.uniform(1, 6, 5), random.integers(1, 50, 5)),
+    edges=draw_tiny_batches,
+    reference=corpus_perplexity,
+    mistakes=with_hints(unweighted, mean_of_perplexities, mean_loss),
+)
+
+
+def cut_windows(ids: NDArray, batch: int, time: int) -> NDArray:
+    rows = np.split(ids, batch)
+    starts = range(0, len(rows[0]), time)
+    return np.array([[row[start : start + time] for row in rows] for start in starts])
+
+
+def windows_first(ids: NDArray, batch: int, time: int) -> NDArray:
+    return ids.reshape(-1, batch, time)
+
+
+def no_transpose(ids: NDArray, batch: int, time: int) -> NDArray:
+    """The rows are right, but the axes must be [windows, batch, time]."""
+    return ids.reshape(batch, -1, time)
+
+
+def skips_tokens(ids: NDArray, batch: int, time: int) -> NDArray:
+    """Your rows skip tokens. Cut the stream into long pieces first, as many as `batch`."""
+    return ids.reshape(-1, time, batch).transpose(0, 2, 1)
+
+
+def draw_stream(random: Generator) -> tuple:
+    ids = random.integers(100, size=24 * random.integers(2, 6))
+    return ids, int(random.integers(2, 4)), 4
+
+
+def draw_tiny_stream(random: Generator) -> tuple:
     windows, batch, time = sizes(random, 3)
     return np.arange(windows * batch * time), batch, time
 
 
-def _tiny_logits(random: np.random.Generator) -> tuple:
+EXERCISES["cut_windows"] = Exercise(
+    inputs=draw_stream,
+    edges=draw_tiny_stream,
+    reference=cut_windows,
+    planted=windows_first,
+    mistakes=with_hints(no_transpose, skips_tokens),
+)
+
+
+def count_weights(size: int, width: int, layers: int, tied: bool) -> int:
+    shapes = [(size, width), (size,)]  # the embedding, and the softmax's bias
+    for _ in range(layers):
+        shapes += [(width, 4 * width), (width, 4 * width), (4 * width,)]
+    if not tied:
+        shapes.append((width, size))
+    return sum(math.prod(shape) for shape in shapes)
+
+
+def no_gates(size: int, width: int, layers: int, tied: bool) -> int:
+    """An LSTM has four sets of parameters: three gates and the candidate."""
+    return count_weights(size, width, 0, tied) + layers * width * (2 * width + 1)
+
+
+def no_softmax_bias(size: int, width: int, layers: int, tied: bool) -> int:
+    """The softmax has a bias of its own, with or without weight tying."""
+    return count_weights(size, width, layers, tied) - size
+
+
+def always_tied(size: int, width: int, layers: int, tied: bool) -> int:
+    """Without weight tying, the softmax has a matrix of its own."""
+    return count_weights(size, width, layers, tied=True)
+
+
+def draw_sizes(random: Generator) -> tuple:
+    size, width, layers = random.integers([50, 4, 1], [999, 40, 4]).tolist()
+    return size, width, layers, bool(random.integers(2))
+
+
+EXERCISES["count_weights"] = Exercise(
+    inputs=draw_sizes,
+    edges=lambda random: (*sizes(random, 3), bool(random.integers(2))),
+    reference=count_weights,
+    mistakes=with_hints(no_gates, no_softmax_bias, always_tied),
+)
+
+
+def is_top(logits: NDArray, k: int) -> NDArray:
+    """True at the `k` highest logits, and at any that tie with them."""
+    return logits >= np.sort(logits)[-k]
+
+
+def top_k(logits: NDArray, k: int) -> NDArray:
+    return softmax(np.where(is_top(logits, k), logits, -np.inf))
+
+
+def cuts_after_softmax(logits: NDArray, k: int) -> NDArray:
+    """Your probabilities no longer sum to 1: the cut comes after the softmax."""
+    return softmax(logits) * is_top(logits, k)
+
+
+def zero_logits(logits: NDArray, k: int) -> NDArray:
+    """A logit of 0 is not a probability of 0. Use minus infinity."""
+    return softmax(logits * is_top(logits, k))
+
+
+def overflows(logits: NDArray, k: int) -> NDArray:
+    return bare_softmax(np.where(is_top(logits, k), logits, -np.inf))
+
+
+def keeps_exactly_k(result: ArrayLike, logits: NDArray, k: int) -> bool:
+    """The reference keeps all logits that tie for place k. An answer may keep just enough."""
+    kept = np.asarray(result, float) > 0
+    are_highest = kept.sum() == k and logits[kept].sum() == np.sort(logits)[-k:].sum()
+    return are_highest and same(
+        result, softmax(np.where(kept & is_top(logits, k), logits, -np.inf))
+    )
+
+
+def draw_tiny_logits(random: Generator) -> tuple:
     (size,) = sizes(random, 1, most=4)
     return shifted(random, size), int(random.integers(1, size + 1))
 
 
-EXERCISES = {
-    "corpus_perplexity": Exercise(
-        inputs=lambda r: (r.uniform(1, 6, 5), r.integers(1, 50, 5)),
-        edges=_tiny_batches,
-        reference=lambda losses, counts: np.exp(np.repeat(losses, counts).mean()),
-        mistakes={
-            "Every batch counts equally in your mean. Weight each by its number of tokens.": (
-                lambda losses, counts: np.exp(losses.mean())
-            ),
-            "You averaged perplexities. Average the losses, and take exp once, at the end.": (
-                lambda losses, counts: np.average(np.exp(losses), weights=counts)
-            ),
-            "That is the mean loss. Perplexity is its exponential.": (
-                lambda losses, counts: np.average(losses, weights=counts)
-            ),
-        },
-    ),
-    "cut_windows": Exercise(
-        inputs=lambda r: (r.integers(100, size=6 * 4 * r.integers(2, 6)), int(r.integers(2, 4)), 4),
-        edges=_tiny_stream,
-        reference=_windows,
-        planted=lambda ids, batch, time: ids.reshape(-1, batch, time),
-        mistakes={
-            "The rows are right, but the axes must be [windows, batch, time].": (
-                lambda ids, batch, time: ids.reshape(batch, -1, time)
-            ),
-            "Your rows skip tokens. Cut the stream into long pieces first, as many as `batch`.": (
-                lambda ids, batch, time: ids.reshape(-1, time, batch).transpose(0, 2, 1)
-            ),
-        },
-    ),
-    "count_weights": Exercise(
-        inputs=lambda r: (*map(int, r.integers([50, 4, 1], [999, 40, 4])), bool(r.integers(2))),
-        edges=lambda r: (*sizes(r, 3), bool(r.integers(2))),
-        reference=_count,
-        mistakes={
-            "An LSTM has four sets of parameters: three gates and the candidate.": (
-                partial(_count, gates=1)
-            ),
-            "The softmax has a bias of its own, with or without weight tying.": (
-                lambda size, *rest: _count(size, *rest) - size
-            ),
-            "Without weight tying, the softmax has a matrix of its own.": (
-                lambda size, width, layers, tied: _count(size, width, layers, True)
-            ),
-        },
-    ),
-    "top_k": Exercise(
-        inputs=lambda r: (r.normal(size=9), int(r.integers(1, 7))),
-        edges=_tiny_logits,
-        cases={
-            "logits that all tie": (np.zeros(3), 2),
-            "logits that are far apart": (np.array([0.0, 1000, 999]), 2),
-        },
-        also_right=_other_ties,
-        reference=lambda z, k: softmax(np.where(_top(z, k), z, -np.inf)),
-        mistakes={
-            "Your probabilities no longer sum to 1: the cut comes after the softmax.": (
-                lambda z, k: softmax(z) * _top(z, k)
-            ),
-            "A logit of 0 is not a probability of 0. Use minus infinity.": (
-                lambda z, k: softmax(z * _top(z, k))
-            ),
-            OVERFLOW: lambda z, k: bare_softmax(np.where(_top(z, k), z, -np.inf)),
-        },
-    ),
-}
+EXERCISES["top_k"] = Exercise(
+    inputs=lambda random: (random.normal(size=9), int(random.integers(1, 7))),
+    edges=draw_tiny_logits,
+    cases={
+        "logits that all tie": (np.zeros(3), 2),
+        "logits that are far apart": (np.array([0.0, 1000, 999]), 2),
+    },
+    also_right=keeps_exactly_k,
+    reference=top_k,
+    mistakes={**with_hints(cuts_after_softmax, zero_logits), OVERFLOW: overflows},
+)

@@ -1,9 +1,11 @@
-"""Checks for lesson 11. This file contains the answers."""
+"""Checks for lesson 11. This file contains the answers.
 
-from collections.abc import Callable
-from functools import partial
+Each exercise has a reference, and functions that make common mistakes. Their docstrings are hints.
+"""
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
 from course_lib.classroom.checks.arrays import (
     OVERFLOW,
@@ -16,116 +18,193 @@ from course_lib.classroom.checks.arrays import (
     small,
     softmax,
 )
-from course_lib.classroom.checks.exercise import Exercise
+from course_lib.classroom.checks.exercise import Exercise, with_hints
+
+EXERCISES: dict[str, Exercise] = {}
+
+SOS, EOS = 1, 2
 
 
-def _padded(random: np.random.Generator, tiny: bool = False) -> tuple:
-    mask = any_mask(random, *sizes(random, 2, most=4)) if tiny else random_mask(random, 4, 7)
+def reverse_starts(ids: NDArray, counts: NDArray) -> NDArray:
+    """Reverse the first `counts[row]` ids of each row."""
+    rows = zip(ids, counts.astype(int), strict=True)
+    return np.array([[*reversed(row[:count]), *row[count:]] for row, count in rows])
+
+
+def reverse_words(ids: NDArray, mask: NDArray) -> NDArray:
+    return reverse_starts(ids, mask.sum(1) - 1)
+
+
+def reverses_padding(ids: NDArray, mask: NDArray) -> NDArray:
+    """You reversed the padding too, so it now comes first."""
+    return ids[:, ::-1]
+
+
+def reverses_eos(ids: NDArray, mask: NDArray) -> NDArray:
+    """You moved <eos> to the front. It stays last."""
+    return reverse_starts(ids, mask.sum(1))
+
+
+def sentences(random: Generator, mask: NDArray) -> tuple[NDArray, NDArray]:
+    """Ids for `mask` in which each row ends with <eos>, and the mask."""
     ids = random.choice([0, 3, 4, 5, 6, 7], mask.shape)  # 0 is <unk> here, as well as padding
-    ids[range(len(ids)), mask.sum(1).astype(int) - 1] = 2
+    ids[range(len(ids)), mask.sum(1).astype(int) - 1] = EOS
     return ids * mask.astype(int), mask
 
 
-def _with_sos(random: np.random.Generator, tiny: bool = False) -> tuple:
-    return tuple(np.pad(a, [(0, 0), (1, 0)], constant_values=1) for a in _padded(random, tiny))
+def draw_padded(random: Generator) -> tuple:
+    return sentences(random, random_mask(random, 4, 7))
 
 
-def _tiny_logits(random: np.random.Generator) -> tuple:
+def draw_tiny_padded(random: Generator) -> tuple:
+    return sentences(random, any_mask(random, *sizes(random, 2, most=4)))
+
+
+EXERCISES["reverse_words"] = Exercise(
+    inputs=draw_padded,
+    edges=draw_tiny_padded,
+    reference=reverse_words,
+    mistakes=with_hints(reverses_padding, reverses_eos),
+)
+
+
+def teacher_forcing(ids: NDArray, mask: NDArray) -> tuple:
+    """The label of an input is the id after it, and counts if that id is real."""
+    positions = np.arange(ids.shape[1] - 1)
+    return ids[:, positions], ids[:, positions + 1], mask[:, positions + 1]
+
+
+def mask_of_inputs(ids: NDArray, mask: NDArray) -> tuple:
+    return ids[:, :-1], ids[:, 1:], mask[:, :-1]
+
+
+def mask_from_ids(ids: NDArray, mask: NDArray) -> tuple:
+    """Id 0 is <unk> as well as padding, so the ids cannot tell you the mask."""
+    return ids[:, :-1], ids[:, 1:], ids[:, 1:] != 0
+
+
+def labels_not_shifted(ids: NDArray, mask: NDArray) -> tuple:
+    """Now the labels equal the inputs, and the decoder would learn to copy."""
+    return ids[:, :-1], ids[:, :-1], mask[:, :-1]
+
+
+def with_sos(ids: NDArray, mask: NDArray) -> tuple:
+    return np.insert(ids, 0, SOS, axis=1), np.insert(mask, 0, 1, axis=1)
+
+
+EXERCISES["teacher_forcing"] = Exercise(
+    inputs=lambda random: with_sos(*draw_padded(random)),
+    edges=lambda random: with_sos(*draw_tiny_padded(random)),
+    reference=teacher_forcing,
+    planted=mask_of_inputs,
+    mistakes=with_hints(mask_from_ids, labels_not_shifted),
+)
+
+
+def entropy(right: float, size: int) -> float:
+    """The entropy when one token has the probability `right`, and the others share the rest."""
+    other = (1 - right) / (size - 1)
+    return -right * np.log(right) - (size - 1) * other * np.log(other)
+
+
+def lowest_loss(size: int, smoothing: float) -> float:
+    return entropy(1 - smoothing + smoothing / size, size)
+
+
+def smooths_only_others(size: int, smoothing: float) -> float:
+    """The right token gets a share too: its target is 1 - smoothing + smoothing / size."""
+    return entropy(1 - smoothing, size)
+
+
+def only_right_token(size: int, smoothing: float) -> float:
+    """That is only the right token's surprisal. Take a weighted sum over all tokens."""
+    return -np.log(1 - smoothing + smoothing / size)
+
+
+def zero_loss(size: int, smoothing: float) -> float:
+    """Only a one-hot target can be matched at a loss of 0."""
+    return 0.0
+
+
+def draw_extreme_smoothing(random: Generator) -> tuple:
+    return int(random.choice([2, 3, 4000])), float(random.choice([0.001, 0.1, 0.5, 0.9]))
+
+
+EXERCISES["lowest_loss"] = Exercise(
+    inputs=lambda random: (int(random.integers(3, 30)), random.uniform(0.05, 0.4)),
+    edges=draw_extreme_smoothing,
+    reference=lowest_loss,
+    mistakes=with_hints(smooths_only_others, only_right_token, zero_loss),
+)
+
+
+def at_target(values: NDArray, target: NDArray) -> NDArray:
+    """From `values` [batch, time, vocabulary], the entry of each target id: [batch, time]."""
+    return np.take_along_axis(values, target[..., None], axis=-1)[..., 0]
+
+
+def sum_of_logs(p: NDArray, target: NDArray, mask: NDArray) -> NDArray:
+    return (np.log(at_target(p, target)) * mask).sum(1)
+
+
+def log_probabilities(logits: NDArray, target: NDArray, mask: NDArray) -> NDArray:
+    return sum_of_logs(softmax(logits), target, mask)
+
+
+def mean_per_token(logits: NDArray, target: NDArray, mask: NDArray) -> NDArray:
+    """That is the mean per token. A sentence's log-probability is the sum."""
+    return log_probabilities(logits, target, mask) / mask.sum(1)
+
+
+def ignores_mask(logits: NDArray, target: NDArray, mask: NDArray) -> NDArray:
+    """The padding is in your sum."""
+    return log_probabilities(logits, target, np.ones_like(mask))
+
+
+def adds_logits(logits: NDArray, target: NDArray, mask: NDArray) -> NDArray:
+    """You added logits. First turn them into log-probabilities, with a log-softmax."""
+    return (at_target(logits, target) * mask).sum(1)
+
+
+def wrong_sign(logits: NDArray, target: NDArray, mask: NDArray) -> NDArray:
+    """That is the loss. A log-probability has the opposite sign."""
+    return -log_probabilities(logits, target, mask)
+
+
+def overflows(logits: NDArray, target: NDArray, mask: NDArray) -> NDArray:
+    return sum_of_logs(bare_softmax(logits), target, mask)
+
+
+def underflows(logits: NDArray, target: NDArray, mask: NDArray) -> NDArray:
+    return sum_of_logs(global_softmax(logits), target, mask)
+
+
+def draw_tiny_logits(random: Generator) -> tuple:
     batch, time, size = sizes(random, 3)
     target = random.integers(size, size=(batch, time))
     mask = any_mask(random, batch, time)
     return small(random, batch, time, size), target * mask.astype(int), mask
 
 
-def _one_sentence(logits: list[list[int]], token: int) -> tuple:
+def one_sentence(logits: list[list[int]], token: int) -> tuple:
+    """The arguments for a sentence that repeats `token`, once for each row of `logits`."""
     return np.array([logits], float), np.full((1, len(logits)), token), np.ones((1, len(logits)))
 
 
-def _reverse(ids: np.ndarray, mask: np.ndarray, keep: int = 1) -> np.ndarray:
-    ids = ids.copy()
-    for row, length in zip(ids, mask.sum(1).astype(int), strict=True):
-        row[: length - keep] = row[: length - keep][::-1].copy()
-    return ids
-
-
-def _chosen(values: np.ndarray, target: np.ndarray) -> np.ndarray:
-    return np.take_along_axis(values, target[..., None], -1)[..., 0]
-
-
-def _total(
-    z: np.ndarray, target: np.ndarray, mask: np.ndarray, normalise: Callable = softmax
-) -> np.ndarray:
-    return (np.log(_chosen(normalise(z), target)) * mask).sum(1)
-
-
-def _entropy(right: float, wrong: float, size: int) -> float:
-    return -right * np.log(right) - (size - 1) * wrong * np.log(wrong)
-
-
-EXERCISES = {
-    "reverse_words": Exercise(
-        inputs=_padded,
-        edges=partial(_padded, tiny=True),
-        reference=_reverse,
-        mistakes={
-            "You reversed the padding too, so it now comes first.": lambda ids, mask: ids[:, ::-1],
-            "You moved <eos> to the front. It stays last.": partial(_reverse, keep=0),
-        },
-    ),
-    "teacher_forcing": Exercise(
-        inputs=_with_sos,
-        edges=partial(_with_sos, tiny=True),
-        reference=lambda ids, mask: (ids[:, :-1], ids[:, 1:], mask[:, 1:]),
-        planted=lambda ids, mask: (ids[:, :-1], ids[:, 1:], mask[:, :-1]),
-        mistakes={
-            "Id 0 is <unk> as well as padding, so the ids cannot tell you the mask.": (
-                lambda ids, mask: (ids[:, :-1], ids[:, 1:], ids[:, 1:] != 0)
-            ),
-            "Now the labels equal the inputs, and the decoder would learn to copy.": (
-                lambda ids, mask: (ids[:, :-1], ids[:, :-1], mask[:, :-1])
-            ),
-        },
-    ),
-    "lowest_loss": Exercise(
-        inputs=lambda r: (int(r.integers(3, 30)), r.uniform(0.05, 0.4)),
-        edges=lambda r: (int(r.choice([2, 3, 4000])), float(r.choice([0.001, 0.1, 0.5, 0.9]))),
-        reference=lambda size, e: _entropy(1 - e + e / size, e / size, size),
-        mistakes={
-            "The right token gets a share too: its target is 1 - smoothing + smoothing / size.": (
-                lambda size, e: _entropy(1 - e, e / (size - 1), size)
-            ),
-            "That is only the right token's surprisal. Take a weighted sum over all tokens.": (
-                lambda size, e: -np.log(1 - e + e / size)
-            ),
-            "Only a one-hot target can be matched at a loss of 0.": lambda size, e: 0.0,
-        },
-    ),
-    "log_probabilities": Exercise(
-        inputs=lambda r: (r.normal(size=(4, 7, 8)), *_padded(r)),
-        edges=_tiny_logits,
-        cases={
-            "large logits": _one_sentence([[1000, 1001]], token=0),
-            "large and very negative logits": _one_sentence([[1000, 1001], [-1000, -999]], token=0),
-            "logits that are far apart": _one_sentence([[0, 720, 721]], token=1),
-            "a very unlikely token": _one_sentence([[30, 0]], token=1),
-            "a probability that is too small for a float": _one_sentence([[30, 0]] * 30, token=1),
-        },
-        reference=_total,
-        mistakes={
-            "That is the mean per token. A sentence's log-probability is the sum.": (
-                lambda z, target, mask: _total(z, target, mask) / mask.sum(1)
-            ),
-            "The padding is in your sum.": (
-                lambda z, target, mask: np.log(_chosen(softmax(z), target)).sum(1)
-            ),
-            "You added logits. First turn them into log-probabilities, with a log-softmax.": (
-                lambda z, target, mask: (_chosen(z, target) * mask).sum(1)
-            ),
-            "That is the loss. A log-probability has the opposite sign.": (
-                lambda z, target, mask: -_total(z, target, mask)
-            ),
-            OVERFLOW: partial(_total, normalise=bare_softmax),
-            UNDERFLOW: partial(_total, normalise=global_softmax),
-        },
-    ),
-}
+EXERCISES["log_probabilities"] = Exercise(
+    inputs=lambda random: (random.normal(size=(4, 7, 8)), *draw_padded(random)),
+    edges=draw_tiny_logits,
+    cases={
+        "large logits": one_sentence([[1000, 1001]], token=0),
+        "large and very negative logits": one_sentence([[1000, 1001], [-1000, -999]], token=0),
+        "logits that are far apart": one_sentence([[0, 720, 721]], token=1),
+        "a very unlikely token": one_sentence([[30, 0]], token=1),
+        "a probability that is too small for a float": one_sentence([[30, 0]] * 30, token=1),
+    },
+    reference=log_probabilities,
+    mistakes={
+        **with_hints(mean_per_token, ignores_mask, adds_logits, wrong_sign),
+        OVERFLOW: overflows,
+        UNDERFLOW: underflows,
+    },
+)

@@ -1,39 +1,85 @@
-"""Checks for lesson 16. This file contains the answers."""
+"""Checks for lesson 16. This file contains the answers.
 
-from collections import Counter
+Each exercise has a reference, and functions that make common mistakes. Their docstrings are hints.
+"""
+
+import statistics
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
-from course_lib.classroom.checks.exercise import Exercise
+from course_lib.classroom.checks.exercise import Exercise, with_hints
 
-_TEXTS = [" tea", "茶 tea 茶", "café é", "🍵🍵 ok"]
+EXERCISES: dict[str, Exercise] = {}
 
 
-def _merge(tokens: Sequence, pair: tuple, new: Any) -> list:
+def merge(tokens: Sequence, pair: tuple, new: object) -> list:
+    """Put `new` in place of each occurrence of `pair`, from left to right."""
+    if not tokens:
+        return []
     if tuple(tokens[:2]) == pair:
-        return [new, *_merge(tokens[2:], pair, new)]
-    return [tokens[0], *_merge(tokens[1:], pair, new)] if tokens else []
+        return [new, *merge(tokens[2:], pair, new)]
+    return [tokens[0], *merge(tokens[1:], pair, new)]
 
 
-def _word(random: np.random.Generator, tokens: Sequence[str], most: int) -> tuple:
-    return tuple(random.choice(list(tokens), random.integers(1, most + 1)).tolist())
+def tokens_saved(word_counts: dict[tuple, int], pair: tuple) -> int:
+    before = sum(count * len(word) for word, count in word_counts.items())
+    after = sum(count * len(merge(word, pair, "new")) for word, count in word_counts.items())
+    return before - after
 
 
-def _corpus(random: np.random.Generator, words: int = 8, most: int = 8) -> tuple:
-    tokens = ["a", "a", "b", "ab"]
-    counts = {_word(random, tokens, most): int(random.integers(1, 6)) for _ in range(words)}
-    return counts, ("a", str(random.choice(["a", "b"])))
+def counts_overlaps(word_counts: dict[tuple, int], pair: tuple) -> int:
+    """That is the pair's count. A token that was merged cannot begin the next pair."""
+    return sum(count * list(pairwise(word)).count(pair) for word, count in word_counts.items())
 
 
-def _saved(word_counts: dict, pair: tuple) -> int:
-    return sum(n * (len(word) - len(_merge(word, pair, None))) for word, n in word_counts.items())
+def counts_words_once(word_counts: dict[tuple, int], pair: tuple) -> int:
+    """You count each distinct word once. Multiply by the number of times that it occurs."""
+    return tokens_saved(dict.fromkeys(word_counts, 1), pair)
 
 
-def _word_and_merges(random: np.random.Generator, most: int = 12, count: int = 6) -> tuple:
+def random_word(random: Generator, tokens: Sequence[str], longest: int) -> tuple[str, ...]:
+    return tuple(random.choice(list(tokens), random.integers(1, longest + 1)).tolist())
+
+
+def draw_corpus(random: Generator, words: int = 8, longest: int = 8) -> tuple:
+    word_counts = {}
+    for _ in range(words):
+        word = random_word(random, ["a", "a", "b", "ab"], longest)
+        word_counts[word] = int(random.integers(1, 6))
+    return word_counts, ("a", str(random.choice(["a", "b"])))
+
+
+EXERCISES["tokens_saved"] = Exercise(
+    inputs=draw_corpus,
+    edges=partial(draw_corpus, words=1, longest=4),
+    reference=tokens_saved,
+    mistakes=with_hints(counts_overlaps, counts_words_once),
+)
+
+
+def apply_merges(tokens: Sequence[str], merges: list[tuple]) -> tuple:
+    for pair in merges:
+        tokens = merge(tokens, pair, "".join(pair))
+    return tuple(tokens)
+
+
+def leftmost_first(tokens: tuple, merges: list[tuple]) -> tuple:
+    for i, pair in enumerate(pairwise(tokens)):
+        if pair in merges:
+            return leftmost_first((*tokens[:i], "".join(pair), *tokens[i + 2 :]), merges)
+    return tokens
+
+
+def last_merge_first(tokens: tuple, merges: list[tuple]) -> tuple:
+    """You apply the last merge first. The merge that was learnt first comes first."""
+    return apply_merges(tokens, merges[::-1])
+
+
+def draw_merges(random: Generator, longest: int = 12, count: int = 6) -> tuple:
     """As in a learnt list, a merge joins tokens that exist already, and makes a new one."""
     tokens, merges = list("abc"), []
     for _ in range(count):
@@ -41,124 +87,143 @@ def _word_and_merges(random: np.random.Generator, most: int = 12, count: int = 6
         if "".join(pair) not in tokens:
             tokens.append("".join(pair))
             merges.append(pair)
-    return _word(random, "abc", most), merges
+    return random_word(random, "abc", longest), merges
 
 
-def _in_order(tokens: Sequence, merges: list) -> tuple:
-    for pair in merges:
-        tokens = _merge(tokens, pair, "".join(pair))
-    return tuple(tokens)
+EXERCISES["apply_merges"] = Exercise(
+    inputs=draw_merges,
+    edges=partial(draw_merges, longest=4, count=3),
+    cases={
+        "the exercise's own example": (tuple("abc"), [("b", "c"), ("a", "b")]),
+        "a pair that overlaps itself": (tuple("aaa"), [("a", "a")]),
+    },
+    reference=apply_merges,
+    planted=leftmost_first,
+    mistakes=with_hints(last_merge_first),
+)
 
 
-def _leftmost(tokens: tuple, merges: list) -> tuple:
-    for i, pair in enumerate(pairwise(tokens)):
-        if pair in merges:
-            return _leftmost((*tokens[:i], "".join(pair), *tokens[i + 2 :]), merges)
-    return tokens
-
-
-def _learn(ids: list, how_many: int, order: Callable = sorted, first: int = 256) -> tuple:
-    merges: list[tuple] = []
-    while len(merges) < how_many and (counts := Counter(pairwise(ids))):
-        merges.append(max(order(counts), key=counts.__getitem__))
-        ids = _merge(ids, merges[-1], first + len(merges) - 1)
+def learn_merges(ids: list[int], new_ids: range, choose: Callable[[list], tuple]) -> tuple:
+    """Make a merge for each new id. `choose` picks one from the list of all neighbouring pairs."""
+    merges = []
+    for new in new_ids:
+        if len(ids) > 1:
+            pair = choose(list(pairwise(ids)))
+            merges.append(pair)
+            ids = merge(ids, pair, new)
     return merges, ids
 
 
-def _encoded(random: np.random.Generator, words: int = 4) -> tuple:
+def smallest_commonest(pairs: list[tuple]) -> tuple:
+    return min(statistics.multimode(pairs))
+
+
+def learn_on_ids(ids: list[int], how_many: int) -> tuple:
+    return learn_merges(ids, range(256, 256 + how_many), smallest_commonest)
+
+
+def ties_to_first(ids: list[int], how_many: int) -> tuple:
+    """Among equal counts, you take the pair that occurs first. Take the smallest."""
+    return learn_merges(ids, range(256, 256 + how_many), statistics.mode)
+
+
+def starts_at_257(ids: list[int], how_many: int) -> tuple:
+    """Your new ids start at 257. The first merge makes 256."""
+    return learn_merges(ids, range(257, 257 + how_many), smallest_commonest)
+
+
+def draw_few_bytes(random: Generator) -> tuple:
+    return random.choice([0, 255], random.integers(6)).tolist(), int(random.integers(4))
+
+
+EXERCISES["learn_on_ids"] = Exercise(
+    inputs=lambda random: (random.integers(97, 100, 30).tolist(), int(random.integers(2, 7))),
+    edges=draw_few_bytes,
+    reference=learn_on_ids,
+    mistakes=with_hints(ties_to_first, starts_at_257),
+)
+
+
+def bytes_of(ids: Sequence[int], merges: list[tuple]) -> bytes:
+    return b"".join(bytes([i]) if i < 256 else bytes_of(merges[i - 256], merges) for i in ids)
+
+
+def decode_ids(ids: list[int], merges: list[tuple]) -> str:
+    return bytes_of(ids, merges).decode(errors="ignore")
+
+
+def decodes_each_token(ids: list[int], merges: list[tuple]) -> str:
+    """You decode each token alone. Join all the bytes first."""
+    return "".join(decode_ids([i], merges) for i in ids)
+
+
+def byte_as_character(ids: list[int], merges: list[tuple]) -> str:
+    """You make each byte a character. A character may have up to four bytes."""
+    return bytes_of(ids, merges).decode("latin-1")
+
+
+def draw_encoded(random: Generator, words: int = 4) -> tuple:
     """Sometimes the last byte is lost, as when a model stops in the middle of a character."""
-    data = list("".join(random.choice(_TEXTS, words)).encode())
-    merges, ids = _learn(data[: len(data) - random.integers(2)], int(random.integers(3 * words)))
+    text = "".join(random.choice([" tea", "茶 tea 茶", "café é", "🍵🍵 ok"], words))
+    data = list(text.encode())
+    kept = len(data) - random.integers(2)
+    merges, ids = learn_on_ids(data[:kept], int(random.integers(3 * words)))
     return ids, merges
 
 
-def _spell(ids: Sequence[int], merges: list) -> bytes:
-    return b"".join(bytes([i]) if i < 256 else _spell(merges[i - 256], merges) for i in ids)
+EXERCISES["decode_ids"] = Exercise(
+    inputs=draw_encoded,
+    edges=partial(draw_encoded, words=1),
+    cases={"no ids": ([], []), "half a character": ([97, 256], [(232, 140)])},
+    reference=decode_ids,
+    mistakes=with_hints(decodes_each_token, byte_as_character),
+)
 
 
-def _word_and_tokens(random: np.random.Generator, most: int = 10, count: int = 12) -> tuple:
-    tokens = ["".join(_word(random, "ab", 3)) for _ in range(count)]
-    log_p = {token: -float(random.integers(1, 17)) / 2 for token in tokens}
-    return "".join(_word(random, "ab", most)), log_p
-
-
-def _score(word: str, log_p: dict, combine: Callable = max, greedy: bool = False) -> float:
-    starts = sorted((token for token in log_p if word.startswith(token)), key=len)
-    scores = [
-        log_p[token] + _score(word[len(token) :], log_p, combine, greedy)
-        for token in (starts[-1:] if greedy else starts)
+def scores_of_cuts(word: str, log_p: dict[str, float]) -> list[float]:
+    """The score of every way of cutting `word` into tokens."""
+    if not word:
+        return [0.0]
+    starts = [token for token in log_p if word.startswith(token)]
+    return [
+        log_p[token] + rest
+        for token in starts
+        for rest in scores_of_cuts(word[len(token) :], log_p)
     ]
-    return float(combine(scores)) if scores else -np.inf if word else 0.0
 
 
-EXERCISES = {
-    "tokens_saved": Exercise(
-        inputs=_corpus,
-        edges=partial(_corpus, words=1, most=4),
-        reference=_saved,
-        mistakes={
-            "That is the pair's count. A token that was merged cannot begin the next pair.": (
-                lambda words, pair: sum(n * [*pairwise(w)].count(pair) for w, n in words.items())
-            ),
-            "You count each distinct word once. Multiply by the number of times that it occurs.": (
-                lambda words, pair: _saved(dict.fromkeys(words, 1), pair)
-            ),
-        },
-    ),
-    "apply_merges": Exercise(
-        inputs=_word_and_merges,
-        edges=partial(_word_and_merges, most=4, count=3),
-        cases={
-            "the exercise's own example": (tuple("abc"), [("b", "c"), ("a", "b")]),
-            "a pair that overlaps itself": (tuple("aaa"), [("a", "a")]),
-        },
-        reference=_in_order,
-        planted=_leftmost,
-        mistakes={
-            "You apply the last merge first. The merge that was learnt first comes first.": (
-                lambda tokens, merges: _in_order(tokens, merges[::-1])
-            ),
-        },
-    ),
-    "learn_on_ids": Exercise(
-        inputs=lambda r: (r.integers(97, 100, 30).tolist(), int(r.integers(2, 7))),
-        edges=lambda r: (r.choice([0, 255], r.integers(6)).tolist(), int(r.integers(4))),
-        reference=_learn,
-        mistakes={
-            "Among equal counts, you take the pair that occurs first. Take the smallest.": (
-                partial(_learn, order=list)
-            ),
-            "Your new ids start at 257. The first merge makes 256.": partial(_learn, first=257),
-        },
-    ),
-    "decode_ids": Exercise(
-        inputs=_encoded,
-        edges=partial(_encoded, words=1),
-        cases={"no ids": ([], []), "half a character": ([97, 256], [(232, 140)])},
-        reference=lambda ids, merges: _spell(ids, merges).decode(errors="ignore"),
-        mistakes={
-            "You decode each token alone. Join all the bytes first.": (
-                lambda ids, merges: "".join(
-                    _spell([i], merges).decode(errors="ignore") for i in ids
-                )
-            ),
-            "You make each byte a character. A character may have up to four bytes.": (
-                lambda ids, merges: _spell(ids, merges).decode("latin-1")
-            ),
-        },
-    ),
-    "best_score": Exercise(
-        inputs=_word_and_tokens,
-        edges=partial(_word_and_tokens, most=3, count=4),
-        cases={"a long token": ("abababab", {"a": -2.0, "b": -2.0, "abababab": -9.0})},
-        reference=_score,
-        mistakes={
-            "You always take the longest token. A shorter one can lead to a better cut.": (
-                partial(_score, greedy=True)
-            ),
-            "That is the total probability of all cuts. Take the maximum, not the sum.": (
-                partial(_score, combine=np.logaddexp.reduce)
-            ),
-        },
-    ),
-}
+def best_score(word: str, log_p: dict[str, float]) -> float:
+    return max(scores_of_cuts(word, log_p), default=-np.inf)
+
+
+def longest_token_first(word: str, log_p: dict[str, float]) -> float:
+    """You always take the longest token. A shorter one can lead to a better cut."""
+    total = 0.0
+    while word:
+        starts = [token for token in log_p if word.startswith(token)]
+        if not starts:
+            return -np.inf
+        longest = max(starts, key=len)
+        total += log_p[longest]
+        word = word[len(longest) :]
+    return total
+
+
+def sums_all_cuts(word: str, log_p: dict[str, float]) -> float:
+    """That is the total probability of all cuts. Take the maximum, not the sum."""
+    return np.logaddexp.reduce(scores_of_cuts(word, log_p))
+
+
+def draw_unigrams(random: Generator, longest: int = 10, count: int = 12) -> tuple:
+    tokens = ["".join(random_word(random, "ab", 3)) for _ in range(count)]
+    log_p = {token: -float(random.integers(1, 17)) / 2 for token in tokens}
+    return "".join(random_word(random, "ab", longest)), log_p
+
+
+EXERCISES["best_score"] = Exercise(
+    inputs=draw_unigrams,
+    edges=partial(draw_unigrams, longest=3, count=4),
+    cases={"a long token": ("abababab", {"a": -2.0, "b": -2.0, "abababab": -9.0})},
+    reference=best_score,
+    mistakes=with_hints(longest_token_first, sums_all_cuts),
+)

@@ -1,34 +1,43 @@
-"""Checks for lesson 17. This file contains the answers."""
+"""Checks for lesson 17. This file contains the answers.
+
+Each exercise has a reference, and functions that make common mistakes. Their docstrings are hints.
+"""
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
 from course_lib.backend import tf
 from course_lib.classroom.checks.arrays import OVERFLOW, sizes, small
 from course_lib.classroom.checks.calling import Fault
 from course_lib.classroom.checks.comparing import same
-from course_lib.classroom.checks.exercise import Exercise, faulty
+from course_lib.classroom.checks.exercise import Exercise, with_hints
+
+EXERCISES: dict[str, Exercise] = {}
 
 
-def _on_tensors(reference: Callable, answer: Callable, *arguments: Any) -> Any:
+def run_on_tensors(
+    reference: Callable, answer: Callable, *arguments: NDArray | int
+) -> NDArray | None:
     """Call `answer` with its arrays as tensors. A right result must have the right gradient."""
     given = [tf.constant(a, tf.float32) if isinstance(a, np.ndarray) else a for a in arguments]
-    if (result := answer(*given)) is None:
+    result = answer(*given)
+    if result is None:
         return None
     if not tf.is_tensor(result):
         raise Fault("It must return a TensorFlow tensor, not a {}.", type(result).__name__)
     smooth = np.any(arguments[0] % 1)  # whole numbers can meet a ReLU at 0, which has no one slope
     if smooth and answer is not reference and same(result.numpy(), reference(*given).numpy()):
-        gradients = [_gradients(function, given) for function in (answer, reference)]
-        if not same(gradients[0], gradients[1], margin=1e-3):
+        got, wanted = gradients_of(answer, given), gradients_of(reference, given)
+        if not same(got, wanted, margin=1e-3):
             raise Fault("Its result is right, but not its gradient. Did NumPy compute part of it?")
     return result.numpy()
 
 
-def _gradients(function: Callable, arguments: list[Any]) -> list[np.ndarray]:
+def gradients_of(function: Callable, arguments: list[tf.Tensor | int]) -> list[NDArray]:
     tensors = [argument for argument in arguments if tf.is_tensor(argument)]
     with tf.GradientTape() as tape:
         tape.watch(tensors)
@@ -37,161 +46,298 @@ def _gradients(function: Callable, arguments: list[Any]) -> list[np.ndarray]:
     return [tf.convert_to_tensor(gradient).numpy() for gradient in gradients]
 
 
-def _same_text(owners: np.ndarray) -> np.ndarray:
+def packed_mask(owners: NDArray) -> NDArray:
+    batch, time = owners.shape
+    mask = np.zeros((batch, time, time), bool)
+    for row, query, key in np.ndindex(mask.shape):
+        mask[row, query, key] = key <= query and owners[row, key] == owners[row, query]
+    return mask
+
+
+def not_causal(owners: NDArray) -> NDArray:
+    """A position sees the later positions of its own text. Add the causal mask."""
     return owners[:, :, None] == owners[:, None, :]
 
 
-def _owners(random: np.random.Generator, batch: int, time: int) -> tuple:
-    return (np.cumsum(random.random((batch, time)) < 0.4, axis=1),)
+def only_causal(owners: NDArray) -> NDArray:
+    """A position sees the texts before its own."""
+    return packed_mask(np.zeros_like(owners))
 
 
-def _attend(
-    queries: Any, keys: Any, values: Any, width: int, visible: Any = True, axis: int = -1
-) -> tf.Tensor:
-    scores = tf.matmul(queries, keys, transpose_b=True) / width**0.5
-    return tf.nn.softmax(tf.where(visible, scores, -1e9), axis) @ values
+def hides_itself(owners: NDArray) -> NDArray:
+    """A position may see itself."""
+    return np.tril(packed_mask(owners), k=-1)
 
 
-def _causal_heads(x: Any, heads: int, fault: str = "") -> tf.Tensor:
-    batch, time, width = x.shape
-    parts = tf.stack(tf.split(x, heads, axis=2), axis=1)
-    if "split" in fault:
-        parts = tf.reshape(x, parts.shape)
-    visible = fault == "mask" or np.tri(time, dtype=bool)
-    contexts = _attend(parts, parts, parts, width // (1 if fault == "scale" else heads), visible)
-    if "join" in fault:
-        return tf.reshape(contexts, [batch, time, width])
-    return tf.concat(tf.unstack(contexts, axis=1), axis=2)
+def transposed(owners: NDArray) -> NDArray:
+    """Your queries are on the last axis, where the keys belong."""
+    return packed_mask(owners).transpose(0, 2, 1)
 
 
-def _tiny_heads(random: np.random.Generator) -> tuple:
+def inverted(owners: NDArray) -> NDArray:
+    """`True` must mean visible, not hidden."""
+    return ~packed_mask(owners)
+
+
+def draw_owners(random: Generator, batch: int, time: int) -> tuple:
+    starts_a_text = random.random((batch, time)) < 0.4
+    return (np.cumsum(starts_a_text, axis=1),)
+
+
+EXERCISES["packed_mask"] = Exercise(
+    inputs=lambda random: draw_owners(random, 2, 7),
+    edges=lambda random: draw_owners(random, *sizes(random, 2, most=4)),
+    reference=packed_mask,
+    mistakes=with_hints(not_causal, only_causal, hides_itself, transposed, inverted),
+)
+
+
+def scaled_scores(queries: tf.Tensor, keys: tf.Tensor) -> tf.Tensor:
+    """[batch, heads, time, source]"""
+    return tf.matmul(queries, keys, transpose_b=True) / keys.shape[-1] ** 0.5
+
+
+def attend_causally(queries: tf.Tensor, parts: tf.Tensor) -> tf.Tensor:
+    """`parts` [batch, heads, time, head width] are both the keys and the values."""
+    mask = np.tri(parts.shape[2], dtype=bool)
+    return tf.nn.softmax(tf.where(mask, scaled_scores(queries, parts), -1e9)) @ parts
+
+
+def split_heads(x: tf.Tensor, heads: int) -> tf.Tensor:
+    """From [batch, time, width] to [batch, heads, time, head width]."""
+    return tf.stack(tf.split(x, heads, axis=2), axis=1)
+
+
+def join_heads(parts: tf.Tensor) -> tf.Tensor:
+    return tf.concat(tf.unstack(parts, axis=1), axis=2)
+
+
+def causal_heads(x: tf.Tensor, heads: int) -> tf.Tensor:
+    parts = split_heads(x, heads)
+    return join_heads(attend_causally(parts, parts))
+
+
+def reshapes_twice(x: tf.Tensor, heads: int) -> tf.Tensor:
+    parts = tf.reshape(x, [x.shape[0], heads, x.shape[1], -1])
+    return tf.reshape(attend_causally(parts, parts), x.shape)
+
+
+def joins_by_reshape(x: tf.Tensor, heads: int) -> tf.Tensor:
+    """The heads are split rightly now. Joining them must undo the same steps."""
+    parts = split_heads(x, heads)
+    return tf.reshape(attend_causally(parts, parts), x.shape)
+
+
+def splits_by_reshape(x: tf.Tensor, heads: int) -> tf.Tensor:
+    """The heads are joined rightly now, but the split still mixes positions."""
+    parts = tf.reshape(x, [x.shape[0], heads, x.shape[1], -1])
+    return join_heads(attend_causally(parts, parts))
+
+
+def scales_by_whole_width(x: tf.Tensor, heads: int) -> tf.Tensor:
+    """Divide by the square root of one head's width, as the stub did."""
+    parts = split_heads(x, heads)
+    return join_heads(attend_causally(parts / heads**0.5, parts))
+
+
+def no_mask(x: tf.Tensor, heads: int) -> tf.Tensor:
+    """The causal mask was right. Keep it."""
+    parts = split_heads(x, heads)
+    return join_heads(tf.nn.softmax(scaled_scores(parts, parts)) @ parts)
+
+
+def draw_tiny_heads(random: Generator) -> tuple:
     batch, time, heads, width = sizes(random, 4)
     return small(random, batch, time, heads * width), heads
 
 
-def _grouped(queries: Any, keys: Any, values: Any, fault: str = "") -> tf.Tensor:
-    heads, groups = np.arange(queries.shape[1]), keys.shape[1]
-    group = heads % groups if fault == "order" else heads * groups // len(heads)
-    keys, values = (tf.gather(part, group, axis=1) for part in (keys, values))
-    width = 1 if fault == "scale" else keys.shape[3]
-    if fault == "overflow":
-        powers = tf.exp(tf.matmul(queries, keys, transpose_b=True) / width**0.5)
-        return powers / tf.reduce_sum(powers, -1, keepdims=True) @ values
-    return _attend(queries, keys, values, width, axis=-2 if fault == "axis" else -1)
+EXERCISES["causal_heads"] = Exercise(
+    inputs=lambda random: (random.normal(size=(2, 5, 12)), int(random.integers(2, 5))),
+    edges=draw_tiny_heads,
+    run=partial(run_on_tensors, causal_heads),
+    reference=causal_heads,
+    planted=reshapes_twice,
+    mistakes=with_hints(joins_by_reshape, splits_by_reshape, scales_by_whole_width, no_mask),
+)
 
 
-def _tiny_groups(random: np.random.Generator) -> tuple:
+def for_each_head(queries: tf.Tensor, grouped: tf.Tensor) -> tf.Tensor:
+    """From keys or values [batch, groups, source, width], those that each head reads."""
+    heads, groups = queries.shape[1], grouped.shape[1]
+    return tf.gather(grouped, np.arange(heads) // (heads // groups), axis=1)
+
+
+def grouped_attention(queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    scores = scaled_scores(queries, for_each_head(queries, keys))
+    return tf.nn.softmax(scores) @ for_each_head(queries, values)
+
+
+def groups_in_turn(queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    """Your heads use the groups in turn. Neighbouring heads must share one."""
+    copies = [1, queries.shape[1] // keys.shape[1], 1, 1]
+    return grouped_attention(queries, tf.tile(keys, copies), tf.tile(values, copies))
+
+
+def not_scaled(queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    """Divide the scores by the square root of the width."""
+    return grouped_attention(queries * keys.shape[3] ** 0.5, keys, values)
+
+
+def softmax_over_time(queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    """Take the softmax over the source, which is the last axis of the scores."""
+    scores = scaled_scores(queries, for_each_head(queries, keys))
+    return tf.nn.softmax(scores, axis=2) @ for_each_head(queries, values)
+
+
+def overflows(queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    powers = tf.exp(scaled_scores(queries, for_each_head(queries, keys)))
+    return powers / tf.reduce_sum(powers, -1, keepdims=True) @ for_each_head(queries, values)
+
+
+def draw_groups(random: Generator) -> tuple:
+    return random.normal(size=(1, 6, 3, 5)), *random.normal(size=(2, 1, 2, 4, 5))
+
+
+def draw_tiny_groups(random: Generator) -> tuple:
     batch, groups, each, time, source, width = sizes(random, 6)
-    shapes = [(batch, groups * each, time, width), *2 * [(batch, groups, source, width)]]
-    return tuple(small(random, *shape) for shape in shapes)
+    queries = small(random, batch, groups * each, time, width)
+    keys, values = small(random, 2, batch, groups, source, width)
+    return queries, keys, values
 
 
-def _shift(k: int, width: int, alternate: bool = False, exponent: int = 2) -> np.ndarray:
-    matrix = np.zeros((width, width))
-    for i in range(width // 2):
-        angle = k / 10_000 ** (exponent * i / width)
-        pair = [2 * i, 2 * i + 1] if alternate else [i, width // 2 + i]
+EXERCISES["grouped_attention"] = Exercise(
+    inputs=draw_groups,
+    edges=draw_tiny_groups,
+    cases={"a large score": (np.full((1, 1, 1, 1), 20.0), *np.full((2, 1, 1, 2, 1), 20.0))},
+    run=partial(run_on_tensors, grouped_attention),
+    reference=grouped_attention,
+    mistakes={**with_hints(groups_in_turn, not_scaled, softmax_over_time), OVERFLOW: overflows},
+)
+
+
+def rotations(angles: list[float]) -> NDArray:
+    """A matrix that turns entries i and i + len(angles) of a row by angle i."""
+    half = len(angles)
+    matrix = np.zeros((2 * half, 2 * half))
+    for i, angle in enumerate(angles):
         cos, sin = np.cos(angle), np.sin(angle)
-        matrix[np.ix_(pair, pair)] = [[cos, -sin], [sin, cos]]
+        matrix[i::half, i::half] = [[cos, -sin], [sin, cos]]
     return matrix
 
 
-def _post_norm(x: Any, w1: Any, b1: Any, w2: Any, b2: Any, fault: str = "") -> tf.Tensor:
-    update = tf.nn.relu(x @ w1 + b1) @ w2 + b2
-    z = update if fault in ("residual", "order") else x + update
-    axes = {"time": [1], "whole": [0, 1, 2]}.get(fault, [2])
-    mean, variance = tf.nn.moments(z, axes, keepdims=True)
-    if fault == "rms":
-        mean, variance = 0, tf.reduce_mean(z**2, axes, keepdims=True)
-    variance *= z.shape[2] / (z.shape[2] - 1) if fault == "sample" else 1
-    spread = tf.sqrt(variance) + 0.001 if fault == "epsilon" else tf.sqrt(variance + 0.001)
-    return (z - mean) / spread + (x if fault == "order" else 0)
+def shift_matrix(k: int, width: int) -> NDArray:
+    return rotations([k / 10_000 ** (2 * i / width) for i in range(width // 2)])
 
 
-def _feed_forward(draw: Callable, batch: int, time: int, width: int, inner: int) -> tuple:
-    shapes = [(batch, time, width), (width, inner), (inner,), (inner, width), (width,)]
-    return tuple(draw(*shape) for shape in shapes)
+def shifts_back(k: int, width: int) -> NDArray:
+    """That matrix moves a row by -k. Here vectors are rows: the product is `p @ R`."""
+    return shift_matrix(-k, width)
 
 
-EXERCISES = {
-    "packed_mask": Exercise(
-        inputs=lambda r: _owners(r, 2, 7),
-        edges=lambda r: _owners(r, *sizes(r, 2, most=4)),
-        reference=lambda owners: np.tril(_same_text(owners)),
-        mistakes={
-            "A position sees the later positions of its own text. Add the causal mask.": _same_text,
-            "A position sees the texts before its own.": (
-                lambda owners: np.tril(np.ones_like(_same_text(owners)))
-            ),
-            "A position may see itself.": lambda owners: np.tril(_same_text(owners), -1),
-            "Your queries are on the last axis, where the keys belong.": (
-                lambda owners: np.triu(_same_text(owners))
-            ),
-            "`True` must mean visible, not hidden.": lambda owners: ~np.tril(_same_text(owners)),
-        },
+def alternates(k: int, width: int) -> NDArray:
+    """Your sines and cosines alternate. In this lesson all the sines come first."""
+    order = np.arange(width).reshape(2, -1).T.ravel()  # for a width of 6: 0, 3, 1, 4, 2, 5
+    return shift_matrix(k, width)[np.ix_(order, order)]
+
+
+def half_exponent(k: int, width: int) -> NDArray:
+    """Check the frequencies: the exponent is -2i / width."""
+    return rotations([k / 10_000 ** (i / width) for i in range(width // 2)])
+
+
+EXERCISES["shift_matrix"] = Exercise(
+    inputs=lambda random: (int(random.integers(1, 9)), 2 * int(random.integers(2, 6))),
+    edges=lambda random: (int(random.integers(-3, 4)), 2 * int(random.integers(1, 4))),
+    reference=shift_matrix,
+    mistakes=with_hints(shifts_back, alternates, half_exponent),
+)
+EPSILON = 0.001
+
+
+def feed_forward(x: tf.Tensor, *weights: tf.Tensor) -> tf.Tensor:
+    w1, b1, w2, b2 = weights
+    return tf.nn.relu(x @ w1 + b1) @ w2 + b2
+
+
+def centred(z: tf.Tensor, axis: int | None = 2) -> tf.Tensor:
+    return z - tf.reduce_mean(z, axis, keepdims=True)
+
+
+def mean_square(z: tf.Tensor, axis: int | None = 2) -> tf.Tensor:
+    return tf.reduce_mean(z * z, axis, keepdims=True)
+
+
+def normalised(z: tf.Tensor, axis: int | None = 2) -> tf.Tensor:
+    z = centred(z, axis)
+    return z / tf.sqrt(mean_square(z, axis) + EPSILON)
+
+
+def post_norm(x: tf.Tensor, *weights: tf.Tensor) -> tf.Tensor:
+    return normalised(x + feed_forward(x, *weights))
+
+
+def no_residual(x: tf.Tensor, *weights: tf.Tensor) -> tf.Tensor:
+    """The residual connection is missing: add x before you normalise."""
+    return normalised(feed_forward(x, *weights))
+
+
+def adds_after_norm(x: tf.Tensor, *weights: tf.Tensor) -> tf.Tensor:
+    """You normalise the update and then add x. Normalise the sum."""
+    return x + normalised(feed_forward(x, *weights))
+
+
+def norm_over_time(x: tf.Tensor, *weights: tf.Tensor) -> tf.Tensor:
+    """You normalise over time, so later positions change earlier ones."""
+    return normalised(x + feed_forward(x, *weights), axis=1)
+
+
+def norm_over_all(x: tf.Tensor, *weights: tf.Tensor) -> tf.Tensor:
+    """You use one mean for the whole batch. Each position needs its own."""
+    return normalised(x + feed_forward(x, *weights), axis=None)
+
+
+def rms_norm(x: tf.Tensor, *weights: tf.Tensor) -> tf.Tensor:
+    """That is RMS normalisation. Layer normalisation first subtracts the mean."""
+    z = x + feed_forward(x, *weights)
+    return z / tf.sqrt(mean_square(z) + EPSILON)
+
+
+def sample_variance(x: tf.Tensor, *weights: tf.Tensor) -> tf.Tensor:
+    """Your variance divides by width - 1. Divide by the width."""
+    z = centred(x + feed_forward(x, *weights))
+    width = z.shape[2]
+    return z / tf.sqrt(mean_square(z) * width / (width - 1) + EPSILON)
+
+
+def epsilon_outside(x: tf.Tensor, *weights: tf.Tensor) -> tf.Tensor:
+    """Add 0.001 to the variance, inside the square root."""
+    z = centred(x + feed_forward(x, *weights))
+    return z / (tf.sqrt(mean_square(z)) + EPSILON)
+
+
+def draw_block(random: Generator) -> tuple:
+    return tuple(random.normal(size=shape) / 3 for shape in [(2, 3, 4), (4, 5), (5,), (5, 4), (4,)])
+
+
+def draw_tiny_block(random: Generator) -> tuple:
+    batch, time = sizes(random, 2, most=2)
+    (inner,) = sizes(random, 1)
+    shapes = [(batch, time, 3), (3, inner), (inner,), (inner, 3), (3,)]
+    return tuple(small(random, *shape) for shape in shapes)
+
+
+EXERCISES["post_norm"] = Exercise(
+    inputs=draw_block,
+    edges=draw_tiny_block,
+    run=partial(run_on_tensors, post_norm),
+    reference=post_norm,
+    mistakes=with_hints(
+        no_residual,
+        adds_after_norm,
+        norm_over_time,
+        norm_over_all,
+        rms_norm,
+        sample_variance,
+        epsilon_outside,
     ),
-    "causal_heads": Exercise(
-        inputs=lambda r: (r.normal(size=(2, 5, 12)), int(r.integers(2, 5))),
-        edges=_tiny_heads,
-        run=partial(_on_tensors, _causal_heads),
-        reference=_causal_heads,
-        planted=partial(_causal_heads, fault="split and join"),
-        mistakes=faulty(
-            _causal_heads,
-            {
-                "join": "The heads are split rightly now. Joining them must undo the same steps.",
-                "split": "The heads are joined rightly now, but the split still mixes positions.",
-                "scale": "Divide by the square root of one head's width, as the stub did.",
-                "mask": "The causal mask was right. Keep it.",
-            },
-        ),
-    ),
-    "grouped_attention": Exercise(
-        inputs=lambda r: (r.normal(size=(1, 6, 3, 5)), *r.normal(size=(2, 1, 2, 4, 5))),
-        edges=_tiny_groups,
-        cases={"a large score": (np.full((1, 1, 1, 1), 20.0), *np.full((2, 1, 1, 2, 1), 20.0))},
-        run=partial(_on_tensors, _grouped),
-        reference=_grouped,
-        mistakes=faulty(
-            _grouped,
-            {
-                "order": "Your heads use the groups in turn. Neighbouring heads must share one.",
-                "scale": "Divide the scores by the square root of the width.",
-                "axis": "Take the softmax over the source, which is the last axis of the scores.",
-                "overflow": OVERFLOW,
-            },
-        ),
-    ),
-    "shift_matrix": Exercise(
-        inputs=lambda r: (int(r.integers(1, 9)), 2 * int(r.integers(2, 6))),
-        edges=lambda r: (int(r.integers(-3, 4)), 2 * sizes(r, 1)[0]),
-        reference=_shift,
-        mistakes={
-            "That matrix moves a row by -k. Here vectors are rows: the product is `p @ R`.": (
-                lambda k, width: _shift(-k, width)
-            ),
-            "Your sines and cosines alternate. In this lesson all the sines come first.": (
-                partial(_shift, alternate=True)
-            ),
-            "Check the frequencies: the exponent is -2i / width.": partial(_shift, exponent=1),
-        },
-    ),
-    "post_norm": Exercise(
-        inputs=lambda r: _feed_forward(lambda *shape: r.normal(size=shape) / 3, 2, 3, 4, 5),
-        edges=lambda r: _feed_forward(partial(small, r), *[*sizes(r, 2, most=2), 3, *sizes(r, 1)]),
-        run=partial(_on_tensors, _post_norm),
-        reference=_post_norm,
-        mistakes=faulty(
-            _post_norm,
-            {
-                "residual": "The residual connection is missing: add x before you normalise.",
-                "order": "You normalise the update and then add x. Normalise the sum.",
-                "time": "You normalise over time, so later positions change earlier ones.",
-                "whole": "You use one mean for the whole batch. Each position needs its own.",
-                "rms": "That is RMS normalisation. Layer normalisation first subtracts the mean.",
-                "sample": "Your variance divides by width - 1. Divide by the width.",
-                "epsilon": "Add 0.001 to the variance, inside the square root.",
-            },
-        ),
-    ),
-}
+)

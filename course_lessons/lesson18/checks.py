@@ -1,133 +1,246 @@
-"""Checks for lesson 18. This file contains the answers."""
+"""Checks for lesson 18. This file contains the answers.
 
-from functools import partial
+Each exercise has a reference, and functions that make common mistakes. Their docstrings are hints.
+"""
+
+import math
+from collections.abc import Iterable
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
 from course_lib.classroom.checks.arrays import OVERFLOW, bare_softmax, sizes, small, softmax
-from course_lib.classroom.checks.exercise import Exercise, faulty
+from course_lib.classroom.checks.exercise import Exercise, with_hints
+
+EXERCISES: dict[str, Exercise] = {}
 
 
-def _rotate(x: np.ndarray, start: int, fault: str = "") -> np.ndarray:
-    (time, width), turned = x.shape, np.zeros(x.shape)
-    for t in range(time):
-        position = t if fault == "start" else start + t
-        for i in range(width // 2):
-            angle = position * 10_000 ** (-(1 if fault == "exponent" else 2) * i / width)
-            pair = [i, width // 2 + i] if fault == "halves" else [2 * i, 2 * i + 1]
-            z = complex(*x[t, pair]) * np.exp((-1j if fault == "sign" else 1j) * angle)
-            turned[t, pair] = z.real, z.imag
+def turn_pairs(x: NDArray, start: int, frequencies: NDArray) -> NDArray:
+    """Take each pair of neighbours in `x` [time, width] as a complex number, and turn it."""
+    turned = np.zeros(x.shape)
+    for t in range(len(x)):
+        for i, frequency in enumerate(frequencies):
+            z = complex(x[t, 2 * i], x[t, 2 * i + 1]) * np.exp(1j * (start + t) * frequency)
+            turned[t, 2 * i], turned[t, 2 * i + 1] = z.real, z.imag
     return turned
 
 
-def _attend(
-    queries: np.ndarray, keys: np.ndarray, values: np.ndarray, fault: str = ""
-) -> np.ndarray:
-    corner = fault == "corner" or (fault == "several" and len(queries) > 1)
-    past, rows = 0 if corner else len(keys) - len(queries), []
-    to_weights = bare_softmax if fault == "overflow" else softmax
-    for t, query in enumerate(queries):
-        last = {"none": len(keys), "itself": max(1, past + t)}.get(fault, past + t + 1)
-        seen = slice(past if fault == "new" else 0, last)
-        rows.append(to_weights(keys[seen] @ query / len(query) ** 0.5) @ values[seen])
-    return np.array(rows)
+def frequencies_for(width: int) -> NDArray:
+    return np.array([10_000 ** (-2 * i / width) for i in range(width // 2)])
 
 
-def _ordinary_attention(random: np.random.Generator) -> tuple:
+def rotate_neighbours(x: NDArray, start: int) -> NDArray:
+    return turn_pairs(x, start, frequencies_for(x.shape[1]))
+
+
+def pairs_halves(x: NDArray, start: int) -> NDArray:
+    """That pairs the two halves, as `rotate` does. Pair neighbouring entries."""
+    order = np.arange(x.shape[1]).reshape(2, -1).T.ravel()  # for a width of 6: 0, 3, 1, 4, 2, 5
+    turned = np.zeros(x.shape)
+    turned[:, order] = rotate_neighbours(x[:, order], start)
+    return turned
+
+
+def ignores_start(x: NDArray, start: int) -> NDArray:
+    """The first row is at position `start`."""
+    return rotate_neighbours(x, start=0)
+
+
+def turns_back(x: NDArray, start: int) -> NDArray:
+    """Your pairs turn in the other direction. Check the signs of the sines."""
+    return turn_pairs(x, start, -frequencies_for(x.shape[1]))
+
+
+def half_exponent(x: NDArray, start: int) -> NDArray:
+    """Check the frequencies: the exponent is -2i / width."""
+    return turn_pairs(x, start, frequencies_for(x.shape[1]) ** 0.5)
+
+
+def draw_tiny_rows(random: Generator) -> tuple:
+    time, pairs = sizes(random, 2)
+    return small(random, time, 2 * pairs), int(random.integers(3))
+
+
+EXERCISES["rotate_neighbours"] = Exercise(
+    inputs=lambda random: (random.normal(size=(3, 8)), int(random.integers(1, 20))),
+    edges=draw_tiny_rows,
+    reference=rotate_neighbours,
+    mistakes=with_hints(pairs_halves, ignores_start, turns_back, half_exponent),
+)
+
+
+def attend_to_first(
+    queries: NDArray, keys: NDArray, values: NDArray, counts: Iterable[int]
+) -> NDArray:
+    """Query t attends to the first `counts[t]` keys."""
+    contexts = []
+    for query, count in zip(queries, counts, strict=True):
+        weights = softmax(keys[:count] @ query / len(query) ** 0.5)
+        contexts.append(weights @ values[:count])
+    return np.array(contexts)
+
+
+def cached_attention(queries: NDArray, keys: NDArray, values: NDArray) -> NDArray:
+    past = len(keys) - len(queries)
+    return attend_to_first(queries, keys, values, [past + t + 1 for t in range(len(queries))])
+
+
+def starts_at_zero(queries: NDArray, keys: NDArray, values: NDArray) -> NDArray:
+    return attend_to_first(queries, keys, values, [t + 1 for t in range(len(queries))])
+
+
+def no_mask(queries: NDArray, keys: NDArray, values: NDArray) -> NDArray:
+    """With several new positions, an earlier one now sees a later one."""
+    return attend_to_first(queries, keys, values, [len(keys)] * len(queries))
+
+
+def right_for_one_query(queries: NDArray, keys: NDArray, values: NDArray) -> NDArray:
+    """That is right for one new position, but there may be several."""
+    if len(queries) == 1:
+        return no_mask(queries, keys, values)
+    return starts_at_zero(queries, keys, values)
+
+
+def hides_itself(queries: NDArray, keys: NDArray, values: NDArray) -> NDArray:
+    """A position may see its own key."""
+    past = len(keys) - len(queries)
+    return attend_to_first(queries, keys, values, [max(past + t, 1) for t in range(len(queries))])
+
+
+def ignores_cache(queries: NDArray, keys: NDArray, values: NDArray) -> NDArray:
+    """The new positions see each other, but they must see the cache too."""
+    return cached_attention(queries, keys[-len(queries) :], values[-len(queries) :])
+
+
+def overflows(queries: NDArray, keys: NDArray, values: NDArray) -> NDArray:
+    scores = queries @ keys.T / keys.shape[1] ** 0.5
+    mask = np.tri(len(queries), len(keys), k=len(keys) - len(queries))
+    return bare_softmax(np.where(mask, scores, -np.inf)) @ values
+
+
+def draw_cache(random: Generator) -> tuple:
     time, source = random.choice([1, 3, 4]), random.integers(5, 8)
     return random.normal(size=(time, 4)), *random.normal(size=(2, source, 4))
 
 
-def _tiny_attention(random: np.random.Generator) -> tuple:
+def draw_tiny_cache(random: Generator) -> tuple:
     time, past, width = sizes(random, 3)
     return small(random, time, width), *small(random, 2, time + past - 1, width)
 
 
-def _tokens(memory: int, layers: int, groups: int, head_width: int, fault: str = "") -> float:
-    cost = (1 if fault == "values" else 2) * layers * groups * head_width
-    cost *= 4 if fault == "float32" else 2
-    return memory / cost if fault == "fraction" else memory // cost
+EXERCISES["cached_attention"] = Exercise(
+    inputs=draw_cache,
+    edges=draw_tiny_cache,
+    cases={
+        "large scores for one query": (
+            np.array([[1.0], [1000.0]]),
+            np.array([[1.0], [2.0], [3.0]]),
+            np.array([[4.0], [5.0], [6.0]]),
+        )
+    },
+    reference=cached_attention,
+    planted=starts_at_zero,
+    mistakes={
+        **with_hints(no_mask, right_for_one_query, hides_itself, ignores_cache),
+        OVERFLOW: overflows,
+    },
+)
 
 
-def _nucleus(p: np.ndarray, top_p: float, fault: str = "") -> np.ndarray:
-    if fault == "rounding" and np.cumsum(-np.sort(-p))[-1] < top_p:
-        return np.eye(len(p))[p.argmax()]
+def bytes_per_token(layers: int, groups: int, head_width: int) -> int:
+    keys = np.zeros((layers, groups, head_width), np.float16)
+    values = np.zeros_like(keys)
+    return keys.nbytes + values.nbytes
+
+
+def tokens_that_fit(memory: int, *shape: int) -> int:
+    return memory // bytes_per_token(*shape)
+
+
+def keys_only(memory: int, *shape: int) -> int:
+    """That is double the answer. Count a key and a value, two bytes a number."""
+    return memory // (bytes_per_token(*shape) // 2)
+
+
+def four_bytes(memory: int, *shape: int) -> int:
+    """Your answer is half the right one. Each number takes two bytes."""
+    return memory // (bytes_per_token(*shape) * 2)
+
+
+def not_rounded(memory: int, *shape: int) -> float:
+    """Round down to a whole number of tokens."""
+    return memory / bytes_per_token(*shape)
+
+
+def draw_memory(random: Generator) -> tuple:
+    return int(random.integers(10**7, 10**8)), *random.integers(2, 9, 3).tolist()
+
+
+EXERCISES["tokens_that_fit"] = Exercise(
+    inputs=draw_memory,
+    edges=lambda random: (4 * int(random.integers(12)), *sizes(random, 3, most=2)),
+    reference=tokens_that_fit,
+    mistakes=with_hints(keys_only, four_bytes, not_rounded),
+)
+
+
+def likeliest_until(p: NDArray, top_p: float) -> NDArray:
+    """Keep the likeliest tokens until their total reaches `top_p`. The others get 0."""
     kept = np.zeros(len(p))
     for token in np.argsort(-p):
-        if fault == "short" and kept.any() and kept.sum() + p[token] > top_p:
-            break
-        kept[token] = p[token]
-        if kept.sum() > top_p or (kept.sum() == top_p and fault != "equal"):
-            break
-    kept = -np.sort(-kept) if fault == "sorted" else kept
-    return kept if fault == "sum" else kept / kept.sum()
+        if kept.sum() < top_p:
+            kept[token] = p[token]
+    return kept
 
 
-EXERCISES = {
-    "rotate_neighbours": Exercise(
-        inputs=lambda r: (r.normal(size=(3, 8)), int(r.integers(1, 20))),
-        edges=lambda r: (small(r, *np.multiply(sizes(r, 2), [1, 2])), int(r.integers(3))),
-        reference=_rotate,
-        mistakes=faulty(
-            _rotate,
-            {
-                "halves": "That pairs the two halves, as `rotate` does. Pair neighbouring entries.",
-                "start": "The first row is at position `start`.",
-                "sign": "Your pairs turn in the other direction. Check the signs of the sines.",
-                "exponent": "Check the frequencies: the exponent is -2i / width.",
-            },
-        ),
+def nucleus(p: NDArray, top_p: float) -> NDArray:
+    kept = likeliest_until(p, top_p)
+    return kept / kept.sum()
+
+
+def stops_early(p: NDArray, top_p: float) -> NDArray:
+    """You stop one token too early. Keep the one that crosses the threshold."""
+    kept = likeliest_until(p, top_p)
+    count = np.count_nonzero(kept)
+    if kept.sum() > top_p and count > 1:
+        kept[np.argsort(-p)[count - 1]] = 0
+    return kept / kept.sum()
+
+
+def not_normalised(p: NDArray, top_p: float) -> NDArray:
+    """The probabilities that are left must add up to 1."""
+    return likeliest_until(p, top_p)
+
+
+def left_sorted(p: NDArray, top_p: float) -> NDArray:
+    """Return the probabilities in the tokens' own order."""
+    return np.sort(nucleus(p, top_p))[::-1]
+
+
+def needs_more_than_top_p(p: NDArray, top_p: float) -> NDArray:
+    """A total of exactly `top_p` is enough."""
+    return nucleus(p, math.nextafter(top_p, math.inf))
+
+
+def never_reaches_one(p: NDArray, top_p: float) -> NDArray:
+    """Rounding can leave every total just under 1. Then keep all tokens."""
+    totals = np.cumsum(np.sort(p)[::-1])
+    if totals[-1] < top_p:  # `argmax(totals >= top_p)` is then 0
+        return np.eye(len(p))[p.argmax()]
+    return nucleus(p, top_p)
+
+
+def draw_tiny_distribution(random: Generator) -> tuple:
+    return softmax(random.normal(size=sizes(random, 1))), float(random.choice([0.01, 0.6, 1.0]))
+
+
+EXERCISES["nucleus"] = Exercise(
+    inputs=lambda random: (softmax(random.normal(size=8)), float(random.uniform(0.5, 0.95))),
+    edges=draw_tiny_distribution,
+    cases={"a total of exactly top_p": (np.array([0.25, 0.5, 0.1875, 0.0625]), 0.75)},
+    reference=nucleus,
+    mistakes=with_hints(
+        stops_early, not_normalised, left_sorted, needs_more_than_top_p, never_reaches_one
     ),
-    "cached_attention": Exercise(
-        inputs=_ordinary_attention,
-        edges=_tiny_attention,
-        cases={
-            "large scores for one query": (
-                np.array([[1.0], [1000.0]]),
-                np.array([[1.0], [2.0], [3.0]]),
-                np.array([[4.0], [5.0], [6.0]]),
-            )
-        },
-        reference=_attend,
-        planted=partial(_attend, fault="corner"),
-        mistakes=faulty(
-            _attend,
-            {
-                "none": "With several new positions, an earlier one now sees a later one.",
-                "several": "That is right for one new position, but there may be several.",
-                "itself": "A position may see its own key.",
-                "new": "The new positions see each other, but they must see the cache too.",
-                "overflow": OVERFLOW,
-            },
-        ),
-    ),
-    "tokens_that_fit": Exercise(
-        inputs=lambda r: (int(r.integers(10**7, 10**8)), *r.integers(2, 9, 3).tolist()),
-        edges=lambda r: (4 * int(r.integers(12)), *sizes(r, 3, most=2)),
-        reference=_tokens,
-        mistakes=faulty(
-            _tokens,
-            {
-                "values": "That is double the answer. Count a key and a value, two bytes a number.",
-                "float32": "Your answer is half the right one. Each number takes two bytes.",
-                "fraction": "Round down to a whole number of tokens.",
-            },
-        ),
-    ),
-    "nucleus": Exercise(
-        inputs=lambda r: (softmax(r.normal(size=8)), float(r.uniform(0.5, 0.95))),
-        edges=lambda r: (softmax(r.normal(size=sizes(r, 1))), float(r.choice([0.01, 0.6, 1.0]))),
-        cases={"a total of exactly top_p": (np.array([0.25, 0.5, 0.1875, 0.0625]), 0.75)},
-        reference=_nucleus,
-        mistakes=faulty(
-            _nucleus,
-            {
-                "short": "You stop one token too early. Keep the one that crosses the threshold.",
-                "sum": "The probabilities that are left must add up to 1.",
-                "sorted": "Return the probabilities in the tokens' own order.",
-                "equal": "A total of exactly `top_p` is enough.",
-                "rounding": "Rounding can leave every total just under 1. Then keep all tokens.",
-            },
-        ),
-    ),
-}
+)

@@ -1,124 +1,197 @@
-"""Checks for lesson 19. This file contains the answers."""
+"""Checks for lesson 19. This file contains the answers.
 
-from functools import partial
+Each exercise has a reference, and functions that make common mistakes. Their docstrings are hints.
+"""
+
+from collections import Counter
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
-from course_lib.classroom.checks.arrays import OVERFLOW, bare_softmax, shifted, sizes, small
-from course_lib.classroom.checks.exercise import Exercise, faulty
+from course_lib.classroom.checks.arrays import (
+    OVERFLOW,
+    bare_softmax,
+    shifted,
+    sizes,
+    small,
+    softmax,
+)
+from course_lib.classroom.checks.exercise import Exercise, with_hints
+
+EXERCISES: dict[str, Exercise] = {}
 
 
-def _split(fused: np.ndarray, heads: int, fault: str = "") -> list[np.ndarray]:
+def split_heads(x: NDArray, heads: int) -> NDArray:
+    """From [batch, time, width] to [batch, heads, time, head width]."""
+    return np.stack(np.split(x, heads, axis=2), axis=1)
+
+
+def split_fused(fused: NDArray, heads: int) -> list[NDArray]:
+    return [split_heads(third, heads) for third in np.split(fused, 3, axis=2)]
+
+
+def heads_first(fused: NDArray, heads: int) -> list[NDArray]:
+    """Cut the columns into thirds first, and then each third into heads."""
+    return np.split(split_heads(fused, heads), 3, axis=3)
+
+
+def only_reshapes(fused: NDArray, heads: int) -> list[NDArray]:
+    """A reshape alone mixes positions and heads. It needs a transpose too."""
     batch, time, _ = fused.shape
-    if fault == "heads first":
-        by_head = np.stack(np.split(fused, heads, axis=2), axis=1)
-        return np.split(by_head, 3, axis=3)
-    thirds = np.split(fused, 3, axis=2)
-    if fault == "reshape":
-        return [third.reshape(batch, heads, time, -1) for third in thirds]
-    axis = 2 if fault == "time first" else 1
-    return [np.stack(np.split(third, heads, axis=2), axis) for third in thirds]
+    return [third.reshape(batch, heads, time, -1) for third in np.split(fused, 3, axis=2)]
 
 
-def _tiny_fused(random: np.random.Generator) -> tuple:
+def time_before_heads(fused: NDArray, heads: int) -> list[NDArray]:
+    """The heads belong on axis 1, before time."""
+    return [part.swapaxes(1, 2) for part in split_fused(fused, heads)]
+
+
+def draw_tiny_fused(random: Generator) -> tuple:
     batch, time, heads, width = sizes(random, 4)
     return small(random, batch, time, 3 * heads * width), heads
 
 
-def _score(logits: np.ndarray, ids: np.ndarray, start: int, fault: str = "") -> float:
-    log_p = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
-    if fault == "overflow":
-        log_p = np.log(bare_softmax(logits))
-    first = {"late": start + 1, "early": max(1, start - 1), "prompt": 1}.get(fault, start)
-    return sum(log_p[t - (fault != "own"), ids[t]] for t in range(first, len(ids)))
+EXERCISES["split_fused"] = Exercise(
+    inputs=lambda random: (random.normal(size=(2, 5, 36)), int(random.integers(2, 5))),
+    edges=draw_tiny_fused,
+    reference=split_fused,
+    mistakes=with_hints(heads_first, only_reshapes, time_before_heads),
+)
 
 
-def _tiny_answer(random: np.random.Generator) -> tuple:
+def log_likelihood(p: NDArray, ids: NDArray) -> float:
+    """The log-probability that each row of `p` [tokens, vocabulary] gives its own id, added up."""
+    return sum(np.log(row[token]) for row, token in zip(p, ids, strict=True))
+
+
+def answer_score(logits: NDArray, ids: NDArray, start: int) -> float:
+    return log_likelihood(softmax(logits[start - 1 : -1]), ids[start:])
+
+
+def not_shifted(logits: NDArray, ids: NDArray, start: int) -> float:
+    return log_likelihood(softmax(logits[start:]), ids[start:])
+
+
+def starts_late(logits: NDArray, ids: NDArray, start: int) -> float:
+    """The answer's first token is missing. The prompt's last row predicts it."""
+    return answer_score(logits, ids, start + 1)
+
+
+def starts_early(logits: NDArray, ids: NDArray, start: int) -> float:
+    """You also score the prompt's last token. Begin at `ids[start]`."""
+    return answer_score(logits, ids, max(start - 1, 1))
+
+
+def scores_prompt(logits: NDArray, ids: NDArray, start: int) -> float:
+    """You score the prompt too. Begin at `ids[start]`."""
+    return answer_score(logits, ids, start=1)
+
+
+def overflows(logits: NDArray, ids: NDArray, start: int) -> float:
+    return log_likelihood(bare_softmax(logits[start - 1 : -1]), ids[start:])
+
+
+def draw_answer(random: Generator) -> tuple:
+    return random.normal(size=(7, 5)), random.integers(5, size=7), int(random.integers(3, 6))
+
+
+def draw_tiny_answer(random: Generator) -> tuple:
     start, length, size = sizes(random, 3)
     ids = random.integers(size + 1, size=start + length)
     return shifted(random, len(ids), size + 1), ids, start
 
 
-def _seen(train: list[int], test: list[int], n: int, fault: str = "") -> float:
-    known, asked = (
-        [tuple(ids[i : i + n]) for i in range(len(ids) - n + (fault != name))]
-        for name, ids in [("train", train), ("test", test)]
-    )
-    asked = list(set(asked)) if fault == "distinct" else asked
-    return sum(gram in known for gram in asked) / (len(test) if fault == "length" else len(asked))
+EXERCISES["answer_score"] = Exercise(
+    inputs=draw_answer,
+    edges=draw_tiny_answer,
+    reference=answer_score,
+    planted=not_shifted,
+    mistakes={**with_hints(starts_late, starts_early, scores_prompt), OVERFLOW: overflows},
+)
 
 
-def _texts(random: np.random.Generator, train: int, test: int, n: int) -> tuple:
-    return *(random.choice([1, 2, 12], size).tolist() for size in (train, test)), n
+def n_gram_counts(ids: list[int], n: int) -> Counter[tuple]:
+    return Counter(tuple(ids[end - n : end]) for end in range(n, len(ids) + 1))
 
 
-def _gradients(
-    x: np.ndarray, a: np.ndarray, b: np.ndarray, upstream: np.ndarray, fault: str = ""
-) -> list[np.ndarray]:
-    pair = [np.einsum("pi,ro,po->ir", x, b, upstream), np.einsum("pi,ir,po->ro", x, a, upstream)]
-    changed = {"order": pair[::-1], "mean": [g / len(x) for g in pair], "T": [g.T for g in pair]}
-    return changed.get(fault, pair)
+def count_seen(train: list[int], test: list[int], n: int) -> int:
+    in_test = n_gram_counts(test, n)
+    return sum(in_test[n_gram] for n_gram in n_gram_counts(train, n))
 
 
-def _adapter(draw: partial, positions: int, inputs: int, rank: int, outputs: int) -> tuple:
+def seen_share(train: list[int], test: list[int], n: int) -> float:
+    return count_seen(train, test, n) / (len(test) - n + 1)
+
+
+def counts_each_once(train: list[int], test: list[int], n: int) -> float:
+    """An n-gram that `test` has twice counts twice."""
+    in_train, in_test = set(n_gram_counts(train, n)), set(n_gram_counts(test, n))
+    return len(in_train & in_test) / len(in_test)
+
+
+def divides_by_length(train: list[int], test: list[int], n: int) -> float:
+    """Divide by the number of n-grams, which is less than that of ids."""
+    return count_seen(train, test, n) / len(test)
+
+
+def misses_last_n_gram(train: list[int], test: list[int], n: int) -> float:
+    """You miss the last n-gram of `train`."""
+    return seen_share(train[:-1], test, n)
+
+
+def random_ids(random: Generator, length: int | np.integer) -> list[int]:
+    return random.choice([1, 2, 12], length).tolist()
+
+
+def draw_tiny_texts(random: Generator) -> tuple:
+    train_length, test_length = random.integers(6), random.integers(3, 6)
+    (n,) = sizes(random, 1)
+    return random_ids(random, train_length), random_ids(random, test_length), n
+
+
+EXERCISES["seen_share"] = Exercise(
+    inputs=lambda random: (random_ids(random, 12), random_ids(random, 20), 3),
+    edges=draw_tiny_texts,
+    cases={"ids that look alike as text": ([1, 12, 5], [11, 2], 2)},
+    reference=seen_share,
+    mistakes=with_hints(counts_each_once, divides_by_length, misses_last_n_gram),
+)
+
+
+def adapter_gradients(x: NDArray, a: NDArray, b: NDArray, upstream: NDArray) -> list[NDArray]:
+    """Differentiate the sum of x[p, i] a[i, r] b[r, o] upstream[p, o] by leaving out a factor."""
+    return [np.einsum("pi,ro,po->ir", x, b, upstream), np.einsum("pi,ir,po->ro", x, a, upstream)]
+
+
+def swapped(x: NDArray, a: NDArray, b: NDArray, upstream: NDArray) -> list[NDArray]:
+    """Return the gradient of A first."""
+    return adapter_gradients(x, a, b, upstream)[::-1]
+
+
+def averages(x: NDArray, a: NDArray, b: NDArray, upstream: NDArray) -> list[NDArray]:
+    """Sum over the positions. Any mean is already in `upstream`."""
+    return adapter_gradients(x, a, b, upstream / len(x))
+
+
+def transposed(x: NDArray, a: NDArray, b: NDArray, upstream: NDArray) -> list[NDArray]:
+    """Each gradient must have the shape of its matrix. Yours are transposed."""
+    return [gradient.T for gradient in adapter_gradients(x, a, b, upstream)]
+
+
+def draw_adapter(random: Generator) -> tuple:
+    return tuple(random.normal(size=shape) for shape in [(3, 4), (4, 2), (2, 5), (3, 5)])
+
+
+def draw_tiny_adapter(random: Generator) -> tuple:
+    positions, inputs, rank, outputs = sizes(random, 4)
     shapes = [(positions, inputs), (inputs, rank), (rank, outputs), (positions, outputs)]
-    return tuple(draw(*shape) for shape in shapes)
+    return tuple(small(random, *shape) for shape in shapes)
 
 
-EXERCISES = {
-    "split_fused": Exercise(
-        inputs=lambda r: (r.normal(size=(2, 5, 36)), int(r.integers(2, 5))),
-        edges=_tiny_fused,
-        reference=_split,
-        mistakes=faulty(
-            _split,
-            {
-                "heads first": "Cut the columns into thirds first, and then each third into heads.",
-                "reshape": "A reshape alone mixes positions and heads. It needs a transpose too.",
-                "time first": "The heads belong on axis 1, before time.",
-            },
-        ),
-    ),
-    "answer_score": Exercise(
-        inputs=lambda r: (r.normal(size=(7, 5)), r.integers(5, size=7), int(r.integers(3, 6))),
-        edges=_tiny_answer,
-        reference=_score,
-        planted=partial(_score, fault="own"),
-        mistakes=faulty(
-            _score,
-            {
-                "late": "The answer's first token is missing. The prompt's last row predicts it.",
-                "early": "You also score the prompt's last token. Begin at `ids[start]`.",
-                "prompt": "You score the prompt too. Begin at `ids[start]`.",
-                "overflow": OVERFLOW,
-            },
-        ),
-    ),
-    "seen_share": Exercise(
-        inputs=lambda r: _texts(r, 12, 20, 3),
-        edges=lambda r: _texts(r, int(r.integers(6)), int(r.integers(3, 6)), *sizes(r, 1)),
-        cases={"ids that look alike as text": ([1, 12, 5], [11, 2], 2)},
-        reference=_seen,
-        mistakes=faulty(
-            _seen,
-            {
-                "distinct": "An n-gram that `test` has twice counts twice.",
-                "length": "Divide by the number of n-grams, which is less than that of ids.",
-                "train": "You miss the last n-gram of `train`.",
-            },
-        ),
-    ),
-    "adapter_gradients": Exercise(
-        inputs=lambda r: _adapter(partial(lambda *shape: r.normal(size=shape)), 3, 4, 2, 5),
-        edges=lambda r: _adapter(partial(small, r), *sizes(r, 4)),
-        reference=_gradients,
-        mistakes=faulty(
-            _gradients,
-            {
-                "order": "Return the gradient of A first.",
-                "mean": "Sum over the positions. Any mean is already in `upstream`.",
-                "T": "Each gradient must have the shape of its matrix. Yours are transposed.",
-            },
-        ),
-    ),
-}
+EXERCISES["adapter_gradients"] = Exercise(
+    inputs=draw_adapter,
+    edges=draw_tiny_adapter,
+    reference=adapter_gradients,
+    mistakes=with_hints(swapped, averages, transposed),
+)

@@ -1,128 +1,198 @@
-"""Checks for lesson 20. This file contains the answers."""
+"""Checks for lesson 20. This file contains the answers.
 
-from functools import partial
+Each exercise has a reference, and functions that make common mistakes. Their docstrings are hints.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
 from course_lib.classroom.checks.arrays import sizes, small
-from course_lib.classroom.checks.exercise import Exercise, faulty
+from course_lib.classroom.checks.exercise import Exercise, with_hints
+
+EXERCISES: dict[str, Exercise] = {}
 
 
-def _shares(z: np.ndarray, fault: str = "") -> np.ndarray:
-    shares = np.zeros((len(z), len(z)))
-    for t in range(len(z)):
-        for s in range(t + 1):
-            between = z[s + (fault != "own") : t + (fault != "last")]
-            shares[t, s] = (1 if fault == "z" else z[s]) * np.prod(1 - between)
-    return shares.T if fault == "T" else shares
+def lower_triangle(size: int, entry: Callable[[int, int], float]) -> NDArray:
+    """A matrix with `entry(t, s)` wherever s <= t, and zeros above."""
+    return np.array([[entry(t, s) if s <= t else 0.0 for s in range(size)] for t in range(size)])
 
 
-def _scan(a: np.ndarray, b: np.ndarray, fault: str = "") -> np.ndarray:
-    a, b, d = a.copy(), b.copy(), 1
-    while d < (len(a) / 2 if fault == "rounds" else len(a)):
-        combined = a[d:] * a[:-d]
-        b[d:] = b[d:] + (combined if fault == "order" else a[d:]) * b[:-d]
-        a[d:] = a[d:] if fault == "a" else combined
-        d *= 2
-    return b
+def candidate_shares(z: NDArray) -> NDArray:
+    return lower_triangle(len(z), lambda t, s: z[s] * np.prod(1 - z[s + 1 : t + 1]))
 
 
-def _loop(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def fades_at_once(z: NDArray) -> NDArray:
+    """The candidate of time s is not multiplied by 1 - z[s], only by later ones."""
+    return lower_triangle(len(z), lambda t, s: z[s] * np.prod(1 - z[s : t + 1]))
+
+
+def no_last_factor(z: NDArray) -> NDArray:
+    """The product must include the factor 1 - z[t] of the last time step."""
+    return lower_triangle(len(z), lambda t, s: z[s] * np.prod(1 - z[s + 1 : t]))
+
+
+def no_own_gate(z: NDArray) -> NDArray:
+    """Each candidate enters the hidden state multiplied by its own z[s]."""
+    return lower_triangle(len(z), lambda t, s: np.prod(1 - z[s + 1 : t + 1]))
+
+
+def transposed(z: NDArray) -> NDArray:
+    """Yours is transposed. The row is the hidden state's time."""
+    return candidate_shares(z).T
+
+
+EXERCISES["candidate_shares"] = Exercise(
+    inputs=lambda random: (random.uniform(0.1, 0.9, 5),),
+    edges=lambda random: (random.choice([0, 0.5, 1], sizes(random, 1, most=4)),),
+    reference=candidate_shares,
+    mistakes=with_hints(fades_at_once, no_last_factor, no_own_gate, transposed),
+)
+
+
+def one_step_at_a_time(a: NDArray, b: NDArray) -> NDArray:
     states = [0.0]
     for a_t, b_t in zip(a, b, strict=True):
         states.append(a_t * states[-1] + b_t)
     return np.array(states[1:])
 
 
-def _fading(
-    q: np.ndarray, k: np.ndarray, v: np.ndarray, keep: float, fault: str = ""
-) -> np.ndarray:
-    if fault == "future":
-        distances = np.subtract.outer(*[np.arange(len(q), dtype=float)] * 2)
-        return q @ k.T * keep**distances * (distances >= 0) @ v
-    state, rows = np.zeros((k.shape[1], v.shape[1])), []
-    for query, key, value in zip(q, k, v, strict=True):
-        old = state
-        state = (1 if fault == "keep" else keep) * old + np.outer(key, value)
-        state = keep * (old + np.outer(key, value)) if fault == "new" else state
-        rows.append(query @ (keep * old if fault == "itself" else state))
-    return np.array(rows)
+def distances_below(length: int) -> list[int]:
+    """The distance of each round of the scan: 1, 2, 4, ..."""
+    return [2**n for n in range(length) if 2**n < length]
 
 
-def _tiny_fading(random: np.random.Generator) -> tuple:
-    time, width, other = sizes(random, 3)
+def combines_a_first(a: NDArray, b: NDArray) -> NDArray:
+    a, b = a.copy(), b.copy()
+    for d in distances_below(len(a)):
+        a[d:] = a[d:] * a[:-d]
+        b[d:] = a[d:] * b[:-d] + b[d:]
+    return b
+
+
+def never_combines_a(a: NDArray, b: NDArray) -> NDArray:
+    """`a` must be combined too, but only after `b` has used its old value."""
+    b = b.copy()
+    for d in distances_below(len(a)):
+        b[d:] = a[d:] * b[:-d] + b[d:]
+    return b
+
+
+def no_last_round(a: NDArray, b: NDArray) -> NDArray:
+    """The last round is missing, so late positions miss the earliest inputs."""
+    a, b = a.copy(), b.copy()
+    for d in distances_below(len(a))[:-1]:
+        b[d:] = a[d:] * b[:-d] + b[d:]
+        a[d:] = a[d:] * a[:-d]
+    return b
+
+
+def draw_tiny_scan(random: Generator) -> tuple:
+    (time,) = sizes(random, 1, most=5)
+    return random.choice([0, 0.5, 1], time), small(random, time)
+
+
+EXERCISES["doubling_scan"] = Exercise(
+    inputs=lambda random: (random.uniform(0.5, 1, 11), random.normal(size=11)),
+    edges=draw_tiny_scan,
+    reference=one_step_at_a_time,
+    planted=combines_a_first,
+    mistakes=with_hints(never_combines_a, no_last_round),
+)
+
+
+def fading_attention(queries: NDArray, keys: NDArray, values: NDArray, keep: float) -> NDArray:
+    """The recurrent form, whose state is a matrix [key width, value width]."""
+    state = np.zeros((keys.shape[1], values.shape[1]))
+    outputs = []
+    for query, key, value in zip(queries, keys, values, strict=True):
+        state = keep * state + np.outer(key, value)
+        outputs.append(query @ state)
+    return np.array(outputs)
+
+
+def never_fades(queries: NDArray, keys: NDArray, values: NDArray, keep: float) -> NDArray:
+    """Nothing fades. A pair that is n time steps old needs `keep ** n`."""
+    return fading_attention(queries, keys, values, keep=1)
+
+
+def newest_fades(queries: NDArray, keys: NDArray, values: NDArray, keep: float) -> NDArray:
+    """The newest pair has not faded yet: its factor is `keep ** 0`."""
+    return keep * fading_attention(queries, keys, values, keep)
+
+
+def hides_itself(queries: NDArray, keys: NDArray, values: NDArray, keep: float) -> NDArray:
+    """A position reads its own pair too."""
+    own = (queries * keys).sum(1, keepdims=True) * values
+    return fading_attention(queries, keys, values, keep) - own
+
+
+def negative_powers(queries: NDArray, keys: NDArray, values: NDArray, keep: float) -> NDArray:
+    """0 to a negative power is infinite, and a mask of 0 times that is nan."""
+    positions = np.arange(len(queries), dtype=float)
+    ages = positions[:, None] - positions
+    factors = keep**ages * np.tri(len(queries))
+    return (queries @ keys.T * factors) @ values
+
+
+def draw_fading(random: Generator) -> tuple:
+    queries, keys = random.normal(size=(2, 5, 3))
+    return queries, keys, random.normal(size=(5, 4)), random.uniform(0.3, 0.9)
+
+
+def draw_tiny_fading(random: Generator) -> tuple:
+    time, key_width, value_width = sizes(random, 3)
     keep = float(random.choice([0, 0.5, 1]))
-    return *small(random, 2, time, width), small(random, time, other), keep
+    queries, keys = small(random, 2, time, key_width)
+    return queries, keys, small(random, time, value_width), keep
 
 
-def _delta(state: np.ndarray, key: np.ndarray, value: np.ndarray, fault: str = "") -> np.ndarray:
-    old = 0 if fault == "add" else key @ state
-    change = np.outer(key, value - old)
-    return {"replace": np.outer(key, value), "sign": state - change}.get(fault, state + change)
+EXERCISES["fading_attention"] = Exercise(
+    inputs=draw_fading,
+    edges=draw_tiny_fading,
+    reference=fading_attention,
+    mistakes=with_hints(never_fades, newest_fades, hides_itself, negative_powers),
+)
 
 
-def _unit(random: np.random.Generator, size: int) -> np.ndarray:
-    return (vector := random.normal(size=size)) / np.linalg.norm(vector)
+def overwrite(state: NDArray, key: NDArray, value: NDArray) -> NDArray:
+    """Erase what the state holds along the unit vector `key`, and write the new pair."""
+    erase = np.eye(len(key)) - np.outer(key, key)
+    return erase @ state + np.outer(key, value)
 
 
-def _tiny_state(random: np.random.Generator) -> tuple:
-    width, other = sizes(random, 2)
-    return small(random, width, other), np.eye(width)[random.integers(width)], small(random, other)
+def only_adds(state: NDArray, key: NDArray, value: NDArray) -> NDArray:
+    """The key's old value is still there. Add only the difference from it."""
+    return state + np.outer(key, value)
 
 
-EXERCISES = {
-    "candidate_shares": Exercise(
-        inputs=lambda r: (r.uniform(0.1, 0.9, 5),),
-        edges=lambda r: (r.choice([0, 0.5, 1], sizes(r, 1, most=4)),),
-        reference=_shares,
-        mistakes=faulty(
-            _shares,
-            {
-                "own": "The candidate of time s is not multiplied by 1 - z[s], only by later ones.",
-                "last": "The product must include the factor 1 - z[t] of the last time step.",
-                "z": "Each candidate enters the hidden state multiplied by its own z[s].",
-                "T": "Yours is transposed. The row is the hidden state's time.",
-            },
-        ),
-    ),
-    "doubling_scan": Exercise(
-        inputs=lambda r: (r.uniform(0.5, 1, 11), r.normal(size=11)),
-        edges=lambda r: (r.choice([0, 0.5, 1], n := sizes(r, 1, most=5)), small(r, *n)),
-        reference=_loop,
-        planted=partial(_scan, fault="order"),
-        mistakes=faulty(
-            _scan,
-            {
-                "a": "`a` must be combined too, but only after `b` has used its old value.",
-                "rounds": "The last round is missing, so late positions miss the earliest inputs.",
-            },
-        ),
-    ),
-    "fading_attention": Exercise(
-        inputs=lambda r: (*r.normal(size=(2, 5, 3)), r.normal(size=(5, 4)), r.uniform(0.3, 0.9)),
-        edges=_tiny_fading,
-        reference=_fading,
-        mistakes=faulty(
-            _fading,
-            {
-                "keep": "Nothing fades. A pair that is n time steps old needs `keep ** n`.",
-                "new": "The newest pair has not faded yet: its factor is `keep ** 0`.",
-                "itself": "A position reads its own pair too.",
-                "future": "0 to a negative power is infinite, and a mask of 0 times that is nan.",
-            },
-        ),
-    ),
-    "overwrite": Exercise(
-        inputs=lambda r: (r.normal(size=(4, 3)), _unit(r, 4), r.normal(size=3)),
-        edges=_tiny_state,
-        reference=_delta,
-        mistakes=faulty(
-            _delta,
-            {
-                "add": "The key's old value is still there. Add only the difference from it.",
-                "replace": "That forgets the other keys. Add a change to the old state.",
-                "sign": "Your change has the wrong sign.",
-            },
-        ),
-    ),
-}
+def replaces_state(state: NDArray, key: NDArray, value: NDArray) -> NDArray:
+    """That forgets the other keys. Add a change to the old state."""
+    return np.outer(key, value)
+
+
+def wrong_sign(state: NDArray, key: NDArray, value: NDArray) -> NDArray:
+    """Your change has the wrong sign."""
+    return state - np.outer(key, value - key @ state)
+
+
+def draw_state(random: Generator) -> tuple:
+    state, key, value = (random.normal(size=shape) for shape in [(4, 3), (4,), (3,)])
+    return state, key / np.linalg.norm(key), value
+
+
+def draw_tiny_state(random: Generator) -> tuple:
+    key_width, value_width = sizes(random, 2)
+    state = small(random, key_width, value_width)
+    key = np.eye(key_width)[random.integers(key_width)]
+    return state, key, small(random, value_width)
+
+
+EXERCISES["overwrite"] = Exercise(
+    inputs=draw_state,
+    edges=draw_tiny_state,
+    reference=overwrite,
+    mistakes=with_hints(only_adds, replaces_state, wrong_sign),
+)

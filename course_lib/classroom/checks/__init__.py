@@ -1,4 +1,4 @@
-"""Checks. `lessonNN.py` has the exercises of lesson NN, and `assignmentN.py` the parts of AN."""
+"""Check an answer. Each lesson's exercises are in `course_lessons/lessonNN/checks.py`."""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -21,9 +21,10 @@ def check(name: str, answer: Callable, own: Check | None = None) -> None:
     """
     judged_by = own or course_check(name)
     report = judged_by.examine(answer)
-    _statuses[name] = report.verdict.status
-    earned = points_of(report, judged_by)
-    print(f"{name}: {show_mark(report.verdict.status, earned, judged_by.points, report.feedback)}")
+    status = report.verdict.status
+    _statuses[name] = status
+    mark = show_mark(status, points_of(report, judged_by), judged_by.points, report.feedback)
+    print(f"{name}: {mark}")
     if report.arguments is not None:
         _failing[name] = report.arguments
         print(say("To try these arguments yourself, run:"))
@@ -36,6 +37,7 @@ def points_of(report: Report, judged_by: Check) -> int:
 
 
 def show_mark(status: str, earned: int, points: int, feedback: str) -> str:
+    """A sentence such as "not yet, 4 of 10 points.", followed by the feedback."""
     if points == 1 or status == "not attempted":
         mark = say("{}.", say(status))
     else:
@@ -47,9 +49,11 @@ def show_mark(status: str, earned: int, points: int, feedback: str) -> str:
 def written(assignment: str, *parts: str) -> bool:
     """Whether these parts have been attempted and checked. If not, it says which are left."""
     statuses = {part: _statuses.get(f"{assignment}.{part}", "not attempted") for part in parts}
-    if left := [part for part, status in statuses.items() if status == "not attempted"]:
+    left = [part for part, status in statuses.items() if status == "not attempted"]
+    wrong = [part for part, status in statuses.items() if status == "not yet"]
+    if left:
         print(say("This cell runs once you have written and checked: {}.", ", ".join(left)))
-    elif wrong := [part for part, status in statuses.items() if status != "correct"]:
+    elif wrong:
         print(say("Note: these parts are not yet correct: {}.", ", ".join(wrong)))
     return not left
 

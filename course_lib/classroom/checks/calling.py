@@ -18,7 +18,7 @@ _MOST_PRINTED = 500  # characters that are kept from one call
 class Fault(Exception):
     """Raised by an exercise's `run` or `observe`, with a sentence on what the answer did wrong."""
 
-    def __init__(self, sentence: str, *values: Any) -> None:
+    def __init__(self, sentence: str, *values: object) -> None:
         super().__init__(say(sentence, *values))
 
 
@@ -32,8 +32,9 @@ class Outcome:
 
 
 def call(run: Callable, answer: Callable, arguments: tuple) -> Outcome:
-    """`run(answer, *arguments)` on a copy of the arguments, in silence."""
-    outcome, copies, output = Outcome(), deepcopy(arguments), _Beginning()
+    """Call `run(answer, *arguments)` on a copy of the arguments, and record what happens."""
+    outcome, output = Outcome(), _Beginning()
+    copies = deepcopy(arguments)
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         try:
             with redirect_stdout(output):
@@ -54,13 +55,13 @@ class _Beginning(io.StringIO):
 
 
 def differs(now: Any, before: Any) -> bool:
-    """Only data is compared. A generator or a queue is there to be changed."""
+    """Whether data has changed. Other objects, such as a generator or a queue, never differ."""
     if type(now) is not type(before):
         return True
     if isinstance(before, np.ndarray):
-        return before.dtype != object and (
-            now.shape != before.shape or now.tobytes() != before.tobytes()
-        )
+        if before.dtype == object:
+            return False
+        return now.shape != before.shape or now.tobytes() != before.tobytes()
     if isinstance(before, dict):
         return differs(list(now.items()), list(before.items()))
     if isinstance(before, list | tuple):

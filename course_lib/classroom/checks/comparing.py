@@ -13,15 +13,16 @@ _NEAR = 0.05  # as far as rounding to one decimal can move a number
 
 
 def same(got: Any, wanted: Any, margin: float = 0) -> bool:
-    """Lists, tuples and arrays count alike, and so do all types of number.
+    """Whether two results are equal. `margin` widens the tolerance for floats.
 
-    `margin` widens the tolerance for floats.
+    Lists, tuples and arrays count alike, and so do all types of number.
     """
     if isinstance(wanted, list | tuple):
         if not _has_items(got) or len(got) != len(wanted):
             return False
         return all(same(ours, theirs, margin) for ours, theirs in zip(got, wanted, strict=True))
-    if (expected := _numbers(wanted)) is None:
+    expected = _numbers(wanted)
+    if expected is None:
         return isinstance(got, type(wanted)) and bool(np.all(got == wanted))
     found = _numbers(got)
     if found is None or found.shape != expected.shape:
@@ -42,7 +43,7 @@ def near_miss(results: list[tuple[Any, Any]]) -> str:
 
 
 def difference(got: Any, wanted: Any, subject: str) -> str:
-    """For two results that are not the `same`. `subject` is such as "its result"."""
+    """Say where two results differ. `subject` names the result, as in "its result"."""
     if isinstance(wanted, list | tuple):
         if not _has_items(got):
             return _wrong_form(got, wanted, subject)
@@ -64,7 +65,7 @@ def difference(got: Any, wanted: Any, subject: str) -> str:
     return _wrong_numbers(found, expected, subject)
 
 
-def _wrong_form(got: Any, wanted: Any, subject: str) -> str:
+def _wrong_form(got: object, wanted: object, subject: str) -> str:
     found = _numbers(got) if isinstance(wanted, np.ndarray) else None
     given = form(got if found is None else found)
     return say("{} is {}, where {} was expected.", _capital(subject), given, form(wanted))
@@ -80,7 +81,7 @@ def _wrong_numbers(found: np.ndarray, expected: np.ndarray, subject: str) -> str
     return f"{whole}\n{entry}" if found.size > 6 else whole
 
 
-def _instead(got: Any, wanted: Any, subject: str) -> str:
+def _instead(got: object, wanted: object, subject: str) -> str:
     ours, theirs = show(got, plain=True), show(wanted, plain=True)
     if "\n" in ours + theirs or len(ours + theirs) > 60:
         return say("{} is\n{}\ninstead of\n{}", _capital(subject), ours, theirs)
@@ -103,11 +104,11 @@ def _has_items(value: Any) -> bool:
     return isinstance(value, Sequence) and not isinstance(value, str | bytes)
 
 
-def _numbers(value: Any) -> np.ndarray | None:
+def _numbers(value: object) -> np.ndarray | None:
     """`value` as an array, or None if it is not a rectangle of numbers."""
     try:
         array = np.asarray(value)
-        if array.dtype == object:  # such as a Fraction, or a very large integer
+        if array.dtype == object:  # such as a Fraction; adding 0 refuses a string of digits
             array = np.array([float(entry + 0) for entry in array.flat]).reshape(array.shape)
     except (TypeError, ValueError, OverflowError):
         return None

@@ -1,24 +1,16 @@
-"""How an answer is judged: by what it does with many inputs, whatever its method."""
+"""`Exercise` judges an answer by comparing its results with a reference's on many inputs."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from course_lib.classroom.checks.arrays import random_mask, softmax  # noqa: F401 (private checks)
+from course_lib.classroom.checks import showing
 from course_lib.classroom.checks.calling import Fault, Outcome, call
 from course_lib.classroom.checks.comparing import difference, near_miss, same
-from course_lib.classroom.checks.showing import (
-    bulk,
-    form,
-    parameter_names,
-    show_arguments,
-    show_error,
-    show_printed,
-)
 from course_lib.classroom.language import say
 
 _ORDINARY, _EDGES = 20, 60  # trials of each kind
@@ -41,6 +33,18 @@ class Report(NamedTuple):
     @property
     def feedback(self) -> str:
         return f"{self.verdict.hint}\n{self.details}".strip()
+
+
+class _Trial(NamedTuple):
+    arguments: tuple
+    case: str  # its name, if it is a fixed case
+    wanted: Outcome  # what the reference did
+
+
+class _Attempt(NamedTuple):
+    trial: _Trial
+    got: Outcome
+    is_right: bool
 
 
 @dataclass(frozen=True)
@@ -76,122 +80,133 @@ class Exercise:
         return self.examine(answer).verdict
 
     def examine(self, answer: Callable) -> Report:
-        got = []
-        for n in range(len(self._trials)):
-            got.append(self._try(answer, n, self._wanted[n]))
-            if isinstance(got[-1].error, NotImplementedError):
+        """Run `answer` on every trial. If it fails, report the smallest trial that shows it."""
+        attempts = []
+        for trial in self._trials:
+            attempts.append(self._attempt(answer, trial))
+            if isinstance(attempts[-1].got.error, NotImplementedError):
                 return Report(Verdict("not attempted"))
-        misses = [n for n, outcome in enumerate(got) if not self._is_right(outcome, n)]
+        misses = [attempt for attempt in attempts if not attempt.is_right]
         if not misses:
-            return self._report_changes(answer, got)
+            return _report_changed_arguments(answer, attempts)
+
         # An answer that fails ordinary trials is recognised by those alone: it may have a
         # second, smaller mistake that shows only on the others.
-        telling = range(_ORDINARY if misses[0] < _ORDINARY else len(got))
-        if self.planted and all(self._agrees(self.planted, got[n], n) for n in telling):
+        ordinary = attempts[:_ORDINARY]
+        evidence = attempts if all(attempt.is_right for attempt in ordinary) else ordinary
+        if self.planted and all(self._repeats(self.planted, attempt) for attempt in evidence):
             return Report(Verdict("not attempted", say("The planted bug is still there.")))
         for hint, mistake in self.mistakes.items():
-            if all(self._agrees(mistake, got[n], n) for n in telling):
-                n = self._smallest([n for n in misses if self._agrees(mistake, got[n], n)])
-                evidence = self._describe(got[n], n)
-                evidence = "" if evidence == say(hint) else evidence
-                return self._report(answer, say(hint), got[n], n, evidence)._replace(mistake=hint)
-        n = self._smallest(misses)
-        hint = say("Wrong in {} of {} trials. {}", len(misses), len(got), self._describe(got[n], n))
-        if not any(got[n].error for n in misses):
-            hint += "\n" + near_miss([(got[n].value, self._wanted[n].value) for n in misses])
-        return self._report(answer, hint.strip(), got[n], n)
+            if all(self._repeats(mistake, attempt) for attempt in evidence):
+                shown = _smallest([miss for miss in misses if self._repeats(mistake, miss)])
+                report = _report(answer, shown, say(hint), self._describe(shown))
+                return report._replace(mistake=hint)
+
+        shown = _smallest(misses)
+        hint = say(
+            "Wrong in {} of {} trials. {}", len(misses), len(attempts), self._describe(shown)
+        )
+        if not any(miss.got.error for miss in misses):
+            hint += "\n" + near_miss([(miss.got.value, miss.trial.wanted.value) for miss in misses])
+        return _report(answer, shown, hint.strip())
 
     @cached_property
-    def _trials(self) -> list[tuple]:
+    def _trials(self) -> list[_Trial]:
+        """The ordinary trials, then the fixed cases, then the tiny trials."""
         seeds = range(self.seed * _EDGES, (self.seed + 1) * _EDGES)
-        trials = [self.inputs(np.random.default_rng(seed)) for seed in seeds[:_ORDINARY]]
-        trials += self.cases.values()
+        drawn = [("", self.inputs(np.random.default_rng(seed))) for seed in seeds[:_ORDINARY]]
+        drawn += self.cases.items()
         if self.edges:
-            trials += [self.edges(np.random.default_rng([seed, 1])) for seed in seeds]
+            drawn += [("", self.edges(np.random.default_rng([seed, 1]))) for seed in seeds]
+        trials = []
+        for case, arguments in drawn:
+            wanted = call(self.run, self.reference, arguments)
+            if wanted.error:
+                raise wanted.error
+            self._observe(wanted, arguments)
+            trials.append(_Trial(arguments, case, wanted))
         return trials
 
-    @cached_property
-    def _wanted(self) -> list[Outcome]:
-        outcomes = [self._try(self.reference, n) for n in range(len(self._trials))]
-        for outcome in outcomes:
-            if outcome.error:
-                raise outcome.error
-        return outcomes
-
-    def _try(self, function: Callable, n: int, wanted: Outcome | None = None) -> Outcome:
-        outcome = call(self.run, function, self._trials[n])
+    def _observe(self, outcome: Outcome, arguments: tuple) -> None:
         if outcome.returned is not None:
-            try:
-                with np.errstate(all="ignore"):
-                    outcome.value = self.observe(outcome.returned, *self._trials[n])
-            except Fault as fault:
-                outcome.error = fault
-            except Exception as error:  # the check cannot read this result
-                outcome.error = error if wanted is None else _wrong_form(outcome, wanted)
-        return outcome
+            with np.errstate(all="ignore"):
+                outcome.value = self.observe(outcome.returned, *arguments)
 
-    def _is_right(self, outcome: Outcome, n: int) -> bool:
-        if outcome.error:
+    def _attempt(self, function: Callable, trial: _Trial) -> _Attempt:
+        got = call(self.run, function, trial.arguments)
+        try:
+            self._observe(got, trial.arguments)
+        except Fault as fault:
+            got.error = fault
+        except Exception:  # the check cannot read this result
+            forms = showing.form(got.returned), showing.form(trial.wanted.returned)
+            got.error = Fault("Its result is {}, where {} was expected.", *forms)
+        return _Attempt(trial, got, self._is_right(got, trial))
+
+    def _is_right(self, got: Outcome, trial: _Trial) -> bool:
+        if got.error:
             return False
-        if same(outcome.value, self._wanted[n].value):
+        if same(got.value, trial.wanted.value):
             return True
         with suppress(TypeError, ValueError, LookupError), np.errstate(all="ignore"):
-            return bool(self.also_right(outcome.value, *self._trials[n]))
+            return bool(self.also_right(got.value, *trial.arguments))
         return False
 
-    def _agrees(self, mistake: Callable, outcome: Outcome, n: int) -> bool:
-        """Does `mistake` do in trial `n` what the answer did?"""
-        theirs = self._try(mistake, n)
-        if isinstance(theirs.error, Fault) and isinstance(outcome.error, Fault):
-            return str(theirs.error) == str(outcome.error)
-        if theirs.error or outcome.error:
+    def _repeats(self, mistake: Callable, attempt: _Attempt) -> bool:
+        """Whether `mistake` does what the answer did, in the same trial."""
+        other = self._attempt(mistake, attempt.trial)
+        if isinstance(other.got.error, Fault) and isinstance(attempt.got.error, Fault):
+            return str(other.got.error) == str(attempt.got.error)
+        if other.got.error or attempt.got.error:
             return False
-        return same(outcome.value, theirs.value) or (
-            self._is_right(outcome, n) and self._is_right(theirs, n)
-        )
+        return same(attempt.got.value, other.got.value) or (attempt.is_right and other.is_right)
 
-    def _smallest(self, trials: list[int]) -> int:
-        return min(trials, key=lambda n: bulk(self._trials[n]))
-
-    def _describe(self, outcome: Outcome, n: int) -> str:
-        if isinstance(outcome.error, Fault):
-            return str(outcome.error)
-        if outcome.error:
-            return show_error(outcome.error)
-        if outcome.returned is None:
+    def _describe(self, miss: _Attempt) -> str:
+        if isinstance(miss.got.error, Fault):
+            return str(miss.got.error)
+        if miss.got.error:
+            return showing.show_error(miss.got.error)
+        if miss.got.returned is None:
             return say("It returned None: is a `return` missing?")
-        return difference(outcome.value, self._wanted[n].value, say(self.subject))
-
-    def _report_changes(self, answer: Callable, got: list[Outcome]) -> Report:
-        """For an answer whose results are all right."""
-        allowed = set().union(*(outcome.changed for outcome in self._wanted))
-        if not (trials := [n for n, outcome in enumerate(got) if outcome.changed - allowed]):
-            return Report(Verdict("correct"))
-        n = self._smallest(trials)
-        name = parameter_names(answer, len(self._trials[n]))[min(got[n].changed - allowed)]
-        hint = say(
-            "Its results are right, but it changes `{}`, which the caller may still need. "
-            "Work on a copy: `+=`, `a[...] = ...` and `.sort()` all change the original.",
-            name,
-        )
-        return self._report(answer, hint, got[n], n)
-
-    def _report(
-        self, answer: Callable, hint: str, outcome: Outcome, n: int, evidence: str = ""
-    ) -> Report:
-        case = dict(enumerate(self.cases, _ORDINARY)).get(n)
-        case = say(case) if case else say("these arguments")
-        lines = [evidence, say("The smallest failing trial has {}:", case)]
-        lines += [show_arguments(answer, self._trials[n]), show_printed(outcome.printed)]
-        return Report(Verdict("not yet", hint), self._trials[n], "\n".join(lines).strip())
+        return difference(miss.got.value, miss.trial.wanted.value, say(self.subject))
 
 
-def faulty(function: Callable, hints: dict[str, str]) -> dict[str, Callable]:
-    """An exercise's `mistakes`, from a function that makes the one that its `fault` names."""
-    return {hint: partial(function, fault=fault) for fault, hint in hints.items()}
+def hint_of(function: Callable) -> str:
+    """The function's docstring on one line, or else its name as words."""
+    return " ".join((function.__doc__ or function.__name__.replace("_", " ")).split())
 
 
-def _wrong_form(got: Outcome, wanted: Outcome) -> Fault:
-    return Fault(
-        "Its result is {}, where {} was expected.", form(got.returned), form(wanted.returned)
+def with_hints(*mistakes: Callable) -> dict[str, Callable]:
+    """An exercise's `mistakes`, from functions whose docstrings are their hints."""
+    return {hint_of(mistake): mistake for mistake in mistakes}
+
+
+def _smallest(attempts: list[_Attempt]) -> _Attempt:
+    return min(attempts, key=lambda attempt: showing.reading_effort(attempt.trial.arguments))
+
+
+def _report_changed_arguments(answer: Callable, attempts: list[_Attempt]) -> Report:
+    """An answer with right results is correct, unless it changes an argument that it should not."""
+    allowed = {position for attempt in attempts for position in attempt.trial.wanted.changed}
+    changing = [attempt for attempt in attempts if attempt.got.changed - allowed]
+    if not changing:
+        return Report(Verdict("correct"))
+    shown = _smallest(changing)
+    names = showing.parameter_names(answer, len(shown.trial.arguments))
+    hint = say(
+        "Its results are right, but it changes `{}`, which the caller may still need. "
+        "Work on a copy: `+=`, `a[...] = ...` and `.sort()` all change the original.",
+        names[min(shown.got.changed - allowed)],
     )
+    return _report(answer, shown, hint)
+
+
+def _report(answer: Callable, shown: _Attempt, hint: str, description: str = "") -> Report:
+    case = say(shown.trial.case) if shown.trial.case else say("these arguments")
+    lines = [
+        "" if description == hint else description,
+        say("The smallest failing trial has {}:", case),
+        showing.show_arguments(answer, shown.trial.arguments),
+        showing.show_printed(shown.got.printed),
+    ]
+    return Report(Verdict("not yet", hint), shown.trial.arguments, "\n".join(lines).strip())

@@ -8,15 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from course_lib.classroom.checks import showing
 from course_lib.classroom.checks.calling import Fault, Outcome, call, differs
 from course_lib.classroom.checks.comparing import difference, same
-from course_lib.classroom.checks.exercise import Report, Verdict
-from course_lib.classroom.checks.showing import (
-    own_frames,
-    parameter_names,
-    show_error,
-    show_printed,
-)
+from course_lib.classroom.checks.exercise import Report, Verdict, hint_of
 from course_lib.classroom.language import say
 from course_lib.errors import CourseError
 
@@ -47,15 +42,17 @@ class Part:
         return self.examine(answer).verdict
 
     def examine(self, answer: Callable) -> Report:
+        """Run the tests in order, and report the points earned and a hint for each failure."""
         earned, failed, lines = 0, [], []
         for number, (test, points) in enumerate(self.tests.items()):
-            if (miss := self._first_miss(test, number, answer)) is None:
+            miss = self._first_miss(test, number, answer)
+            if miss.error is None:
                 earned += points
                 continue
             if isinstance(miss.error, NotImplementedError) and number == 0:
                 return Report(Verdict("not attempted", _unwritten(miss.error, answer, test)))
             failed.append(hint_of(test))
-            details = f"{_evidence(miss.error, test)}\n{show_printed(miss.printed)}".strip()
+            details = f"{_evidence(miss.error, test)}\n{showing.show_printed(miss.printed)}".strip()
             lines.append(f"- {say(failed[-1])}\n{indent(details, '  ')}".strip())
             if number == 0:
                 break
@@ -63,29 +60,29 @@ class Part:
             return Report(Verdict("correct"))
         return Report(Verdict("not yet", "\n".join(lines)), mistake=failed[0], earned=earned)
 
-    def _first_miss(self, test: Callable, number: int, answer: Callable) -> Outcome | None:
+    def _first_miss(self, test: Callable, number: int, answer: Callable) -> Outcome:
+        """The outcome of the first trial that fails, or one with no error if all pass."""
         for trial in range(self.trials):
             random = np.random.default_rng([self.seed, number, trial])
-            if (outcome := call(test, _guarded(answer), (random,))).error:
+            outcome = call(test, _guarded(answer), (random,))
+            if outcome.error:
                 return outcome
-        return None
+        return Outcome()
 
 
-def hint_of(test: Callable) -> str:
-    return " ".join((test.__doc__ or test.__name__.replace("_", " ")).split())
-
-
-def agree(got: Any, wanted: Any, subject: str = "its result", margin: float = 0) -> None:
+def agree(got: object, wanted: object, subject: str = "its result", margin: float = 0) -> None:
     """Fail, with both values, unless they are the `same`."""
-    if not same(got := _plain(got), wanted := _plain(wanted), margin):
+    got, wanted = _plain(got), _plain(wanted)
+    if not same(got, wanted, margin):
         raise Fault("{}", difference(got, wanted, say(subject)))
 
 
-def unlike(a: Any, b: Any) -> bool:
+def unlike(a: object, b: object) -> bool:
     return not same(_plain(a), _plain(b))
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
+    """`value`, with NumPy arrays in place of its tensors."""
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     return value.numpy() if hasattr(value, "numpy") else value
@@ -94,10 +91,10 @@ def _plain(value: Any) -> Any:
 def _guarded(answer: Callable) -> Callable:
     """The answer gets copies of a test's data, and must leave them as they are."""
 
-    def guarded(*arguments: Any, **options: Any) -> Any:
+    def guarded(*arguments: object, **options: object) -> object:
         copies = [_copied(argument) for argument in arguments]
         result = answer(*copies, **options)
-        names = parameter_names(answer, len(arguments))
+        names = showing.parameter_names(answer, len(arguments))
         for name, copy, argument in zip(names, copies, arguments, strict=True):
             if differs(copy, argument):
                 raise Fault("It changes `{}`, which the caller may still need.", name)
@@ -109,7 +106,7 @@ def _guarded(answer: Callable) -> Callable:
 
 
 def _copied(value: Any) -> Any:
-    """Data alone. A model or a generator is there to be changed."""
+    """A copy of data. Other objects, such as a model or a generator, are passed as they are."""
     if type(value) is dict:
         return {key: _copied(item) for key, item in value.items()}
     if type(value) in (list, tuple):
@@ -117,11 +114,11 @@ def _copied(value: Any) -> Any:
     return value.copy() if isinstance(value, np.ndarray) else value
 
 
-def _evidence(error: Any, test: Callable) -> str:
+def _evidence(error: Exception, test: Callable) -> str:
     if isinstance(error, Fault):
         return str(error)
-    if own_frames(error, test):
-        return show_error(error, test)
+    if showing.own_frames(error, test):
+        return showing.show_error(error, test)
     if isinstance(error, AssertionError):
         return say(str(error))
     problem = f"{type(error).__name__}: {str(error)[:300]}"
@@ -130,7 +127,7 @@ def _evidence(error: Any, test: Callable) -> str:
 
 def _unwritten(error: Exception, answer: Callable, test: Callable) -> str:
     """A remark, if the stub that raised is that of another part."""
-    frames = own_frames(error, test)
+    frames = showing.own_frames(error, test)
     if inspect.isclass(answer) or len(frames) < 2:
         return ""
     return say("It needs another part, which is not written yet.")

@@ -42,12 +42,12 @@ class _Short(reprlib.Repr):
         return super().repr1(x, level)
 
 
-def show(value: Any, plain: bool = False) -> str:
+def show(value: object, plain: bool = False) -> str:
     """Like `repr`, but short. With `plain`, an array is shown as `print` shows it."""
     return _Short(plain).repr(value)
 
 
-def form(value: Any, depth: int = 2) -> str:
+def form(value: object, depth: int = 2) -> str:
     """What kind of thing `value` is, such as "an array of shape (2, 3)"."""
     if value is None:
         return "None"
@@ -74,7 +74,8 @@ def parameter_names(answer: Callable, count: int) -> list[str]:
 def show_arguments(answer: Callable, arguments: tuple) -> str:
     lines = []
     for name, value in zip(parameter_names(answer, len(arguments)), arguments, strict=True):
-        lines.append(f"{name} = " + show(value).replace("\n", "\n" + " " * len(f"{name} = ")))
+        start = f"{name} = "
+        lines.append(start + show(value).replace("\n", "\n" + " " * len(start)))
     return textwrap.indent("\n".join(lines), "    ")
 
 
@@ -86,7 +87,7 @@ def show_printed(printed: str) -> str:
 def own_frames(error: Exception, test: Callable | None = None) -> list[traceback.FrameSummary]:
     """The calls that led to `error`, without those of libraries and of the `test`'s file."""
     frames = traceback.extract_tb(error.__traceback__)
-    others = [*_LIBRARIES, *([test.__code__.co_filename] if test else [])]
+    others = [*_LIBRARIES, test.__code__.co_filename] if test else _LIBRARIES
     return [frame for frame in frames if not any(map(Path(frame.filename).is_relative_to, others))]
 
 
@@ -99,25 +100,26 @@ def show_error(error: Exception, test: Callable | None = None) -> str:
     if not frames:  # the call itself failed, as with a missing parameter
         return text
     frame = frames[-1]
-    line = (
-        say("this line") if frame.filename.startswith(REWRITTEN) else say("line {}", frame.lineno)
-    )
+    rewritten = frame.filename.startswith(REWRITTEN)
+    line = say("this line") if rewritten else say("line {}", frame.lineno)
     place = say("This happened in {}, at {}", frame.name, line)
     place = say("{}:\n    {}", place, frame.line) if frame.line else say("{}.", place)
     return f"{text}\n{place}"
 
 
-def bulk(value: Any) -> float:
+def reading_effort(value: object) -> float:
     """How much there is to read: one for each entry, and more for a number with many digits."""
     if isinstance(value, dict):
-        return bulk(list(value.values()))
+        return reading_effort(list(value.values()))
     if isinstance(value, list | tuple | set):
-        return sum(map(bulk, value))
+        return sum(map(reading_effort, value))
     if isinstance(value, bytes):
         return len(value)
     if isinstance(value, int | float | np.number | np.ndarray):
-        if (array := np.asarray(value)).dtype.kind not in "biuf":
+        array = np.asarray(value)
+        if array.dtype.kind not in "biuf":
             return array.size
         numbers = np.abs(np.nan_to_num(array.astype(float), posinf=1e3, neginf=1e3))
-        return float(np.sum(1 + np.log10(1 + numbers) + (numbers % 1 > 0)))
-    return bulk(vars(value)) if is_dataclass(value) else 1
+        digits, has_fraction = np.log10(1 + numbers), numbers % 1 > 0
+        return float(np.sum(1 + digits + has_fraction))
+    return reading_effort(vars(value)) if is_dataclass(value) else 1

@@ -2,27 +2,27 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from course_lib.backend import keras, tf
 from course_lib.classroom.checks.calling import Fault
 from course_lib.classroom.checks.part import agree
 
-_traces: list[None] = []  # one for each time that Python ran a stand-in
-
 
 class Table(keras.Model):
     """A row of logits for each id. They are large, so that the gradient needs clipping."""
+
+    python_calls = 0  # of all tables; a `tf.function` runs Python code only while it traces
 
     def __init__(self, size: int, classes: int) -> None:
         super().__init__()
         self.rows = self.add_weight(shape=[size, classes], initializer="random_normal")
 
-    def logits(self, ids: Any) -> Any:
-        _traces.append(None)
+    def logits(self, ids: tf.Tensor) -> tf.Tensor:
+        Table.python_calls += 1
         return 30 * tf.gather(self.rows, ids)
 
 
@@ -38,17 +38,20 @@ class Step:
     def returns_loss(self, answer: Callable, random: Generator) -> None:
         """The step returns the loss that the text describes, from before its update. An id of 0
         counts like any other."""
-        (model, _, step), batch = self.trainer(answer, 0.1), self.batch(random, 6)
+        model, _, step = self.trainer(answer, 0.1)
+        batch = self.batch(random, 6)
         wanted = self.loss(model, *batch)
         agree(step(*batch), wanted, margin=1e-3)
         assert self.loss(model, *batch) != wanted, "The step did not change the model."
 
     def updates(self, answer: Callable, random: Generator) -> None:
         """A step is one update by Adam, at `rate`, with dense gradients clipped to norm 1."""
-        model, optimizer, step = self.trainer(answer, rate := random.uniform(0.01, 0.1))
+        rate = random.uniform(0.01, 0.1)
+        model, optimizer, step = self.trainer(answer, rate)
         before = model.rows.numpy()
         step(*self.batch(random, 6))
         agree(np.abs(model.rows.numpy() - before).max(), rate, margin=1e-3)
+        # After one step, Adam's running mean is a tenth of the clipped gradient.
         (mean,) = (v.numpy() for v in optimizer.variables if "momentum" in v.path)
         agree(10 * np.linalg.norm(mean), 1.0, "the gradient's norm", 1e-3)
         assert not optimizer.clipnorm, "`clipnorm` clips each gradient alone."
@@ -57,35 +60,39 @@ class Step:
         """The step is a `tf.function`, and later batches do not make it trace again."""
         _, _, step = self.trainer(answer, 0.1)
         step(*self.batch(random, 6))
-        _traces.clear()
+        calls = Table.python_calls
         for time in (3, 4, 5):
             step(*self.batch(random, time))
-        assert not _traces
+        assert Table.python_calls == calls
 
 
-def mean_nats(logits: Any, labels: Any) -> float:
-    """What a step must return: the mean cross-entropy of the labels that are not -1."""
-    rows = np.array(tf.nn.log_softmax(logits))
-    return -float(np.mean([rows[(*at, y)] for at, y in np.ndenumerate(labels) if y >= 0]))
+def mean_nats(logits: tf.Tensor, labels: NDArray) -> float:
+    """The mean cross-entropy of the `labels` [batch, time] that are not -1."""
+    log_p = np.array(tf.nn.log_softmax(logits))  # [batch, time, classes]
+    rows, columns = np.nonzero(labels >= 0)
+    return -float(np.mean(log_p[rows, columns, labels[rows, columns]]))
 
 
-def has_parameters(layer: Any, wanted: int) -> None:
-    if (count := sum(int(np.prod(v.shape)) for v in layer.trainable_variables)) != wanted:
+def has_parameters(layer: keras.Layer, wanted: int) -> None:
+    count = sum(int(np.prod(variable.shape)) for variable in layer.trainable_variables)
+    if count != wanted:
         raise Fault("It has {:,} trainable parameters, where {:,} were expected.", count, wanted)
 
 
-def with_unknown_sizes(function: Callable, *like: Any) -> Callable:
-    """As a `tf.function` that does not know the batch size and the time of its arguments."""
-    shapes = ([None, None, *x.shape[2:]] if len(x.shape) > 1 else x.shape for x in like)
-    signature = [tf.TensorSpec(shape, x.dtype) for shape, x in zip(shapes, like, strict=True)]
+def with_unknown_sizes(function: Callable, *examples: tf.Tensor) -> Callable:
+    """`function` as a `tf.function`, for arguments like `examples` of any batch size and time."""
+    signature = []
+    for example in examples:
+        shape = [None, None, *example.shape[2:]] if len(example.shape) > 1 else example.shape
+        signature.append(tf.TensorSpec(shape, example.dtype))
     return tf.function(lambda *arguments: function(*arguments), signature)
 
 
-def normal(random: Generator, *shape: int) -> Any:
+def normal(random: Generator, *shape: int) -> tf.Tensor:
     return tf.constant(random.normal(size=shape), tf.float32)
 
 
-def shaken(layer: Any, random: Generator) -> None:
-    """Biases start at 0 and gains at 1, which would hide some mistakes."""
+def add_noise(layer: keras.Layer, random: Generator) -> None:
+    """Move every parameter a little. Biases start at 0 and gains at 1, which hides mistakes."""
     for variable in layer.trainable_variables:
         variable.assign(variable + 0.2 * normal(random, *variable.shape))

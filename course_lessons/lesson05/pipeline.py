@@ -1,18 +1,17 @@
-"""An imitation of lesson 05's coordinator, queue and producer thread, which never blocks."""
+"""For `consume`: an imitation of a coordinator, a queue and a producer, which never blocks."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
 from course_lib.classroom.language import say
 
 
 @dataclass(repr=False)
-class _Imitation:
+class Imitation:
     """Plays all three parts. The producer is waiting inside `enqueue`, since the queue is full."""
 
-    flag: bool = False
+    stop_requested: bool = False
     closed: bool = False
     taken: int = 0
     producer: str = "waiting"
@@ -32,7 +31,7 @@ class _Imitation:
     def close(self, cancel_pending_enqueues: bool = False) -> None:
         self.closed = True
         if cancel_pending_enqueues and self.is_alive():
-            self.producer = "stopped" if self.flag else "failed"
+            self.producer = "stopped" if self.stop_requested else "failed"
 
     def is_closed(self) -> bool:
         return self.closed
@@ -41,12 +40,12 @@ class _Imitation:
         return self.producer == "waiting"
 
     def should_stop(self) -> bool:
-        return self.flag
+        return self.stop_requested
 
-    def request_stop(self, ex: Any = None) -> None:
-        if not self.flag:
+    def request_stop(self, ex: BaseException | tuple | None = None) -> None:
+        if not self.stop_requested:
             self.error = ex[1] if isinstance(ex, tuple) else ex
-        self.flag = True
+        self.stop_requested = True
 
     @contextmanager
     def stop_on_exception(self) -> Iterator[None]:
@@ -59,14 +58,16 @@ class _Imitation:
         if self.error:
             raise self.error
 
-    def join(self, *_: Any, **__: Any) -> None:
+    def join(self, *_: object, **__: object) -> None:
         """Only the first call counts: if that one blocks, no later line runs."""
         self.at_join = self.at_join or (self.closed, self.producer)
         self.raise_requested_exception()
 
 
 @dataclass(repr=False)
-class _Use:
+class FailingUse:
+    """The function `use`. It keeps its items, and raises `error` at call number `failing`."""
+
     failing: int
     error: Exception
     items: list[int] = field(default_factory=list)
@@ -83,8 +84,8 @@ class _Use:
 
 
 @dataclass(repr=False)
-class _Events:
-    """Put into words only when shown, so that they compare alike in any language."""
+class Events:
+    """What an answer did. It becomes words only when shown, to compare alike in any language."""
 
     items: list[int]
     raised: bool
@@ -103,17 +104,24 @@ class _Events:
 
 def imitation_pipeline(count: int, failing: int, error: type[Exception] = OSError) -> tuple:
     """The arguments of `consume`. Call number `failing` of `use` raises `error`."""
-    imitation = _Imitation()
-    return imitation, imitation, [imitation], _Use(failing, error("`use` failed")), count
+    imitation = Imitation()
+    return imitation, imitation, [imitation], FailingUse(failing, error("`use` failed")), count
 
 
-def consume_and_watch(consume: Callable, *arguments: Any) -> _Events:
-    imitation, _, _, use, _ = arguments
+def consume_and_watch(
+    consume: Callable,
+    coordinator: Imitation,
+    queue: Imitation,
+    threads: list,
+    use: FailingUse,
+    count: int,
+) -> Events:
+    """Call an answer, and return what it did. An error that is not that of `use` is raised."""
     raised = False
     try:
-        consume(*arguments)
+        consume(coordinator, queue, threads, use, count)
     except Exception as error:
         if use.error not in (error, error.__cause__):
             raise
         raised = True
-    return _Events(use.items, raised, imitation.at_join)
+    return Events(use.items, raised, coordinator.at_join)
