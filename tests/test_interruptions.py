@@ -12,7 +12,7 @@ from safetensors import safe_open
 from safetensors.numpy import load_file
 
 pytestmark = [
-    pytest.mark.slow,
+    pytest.mark.system,
     pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals and limits"),
 ]
 
@@ -21,7 +21,8 @@ SCRIPT = """
 import resource, signal, sys
 from dataclasses import replace
 from course_tools.cli import main
-from course_lib.planning.presets import PRESETS, with_network
+from course_lib.planning.presets import PRESETS
+from course_lib.planning.recipe import with_network
 small = with_network(PRESETS["quick"]["lm"], width=16)
 PRESETS["quick"]["lm"] = replace(small, steps=200, checkpoint_every=1, validate_every=20)
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"

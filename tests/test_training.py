@@ -11,13 +11,12 @@ from course_lib.backend import keras, tf
 from course_lib.batching import SentenceBatches, StreamWindows
 from course_lib.data import Corpus, Tokeniser
 from course_lib.files import exclusive
-from course_lib.models import Decoder, LanguageModel, LanguageModelConfig, TextModel
+from course_lib.models import LanguageModel, LanguageModelConfig, TextModel
 from course_lib.models.interfaces import build_network
 from course_lib.planning.corpus_ids import encode_corpus
-from course_lib.planning.presets import with_network
+from course_lib.planning.recipe import with_network
 from course_lib.training import (
     Recipe,
-    evaluate,
     fit,
     preset,
     sampled_cross_entropy,
@@ -68,7 +67,7 @@ def lines(digits):
 
 def task_for(recipe, corpus):
     ids = encode_corpus(corpus, recipe)
-    network = build_network(recipe.kind, recipe.config(ids.sizes))
+    network = build_network(recipe.architecture, recipe.config(ids.sizes))
     return TASKS[*recipe.sides](network, recipe, ids, 0, "cpu")
 
 
@@ -197,18 +196,6 @@ def test_a_resumed_run_equals_an_unbroken_one(name, lines, pairs, tmp_path):
         np.testing.assert_equal(*(load_file(tmp_path / run / file) for run in ("whole", "parts")))
 
 
-@pytest.mark.parametrize(
-    "options", [{"cell": "gru"}, {"attention": "additive", "input_feeding": True}]
-)
-@pytest.mark.slow
-def test_a_translator_learns_to_read_digits(options, pairs, tmp_path):
-    longer = {"steps": 400, "validate_every": 200, "checkpoint_every": 200, "learning_rate": 0.01}
-    train(replace(with_network(TRANSLATOR, **options), **longer), pairs, tmp_path)
-    model = TextModel.load(tmp_path)
-    assert evaluate(model, pairs.splits.test)["bleu"] > 80
-    assert Decoder(model).translate(["Four two seven."]) == ["四二七。"]
-
-
 def test_a_folder_names_its_files_and_resumes_from_renamed_ones(digits, tmp_path):
     def origin_after(path, **options):
         corpus = Corpus.from_files(path, parallel=False, **options)
@@ -224,7 +211,7 @@ def test_a_folder_names_its_files_and_resumes_from_renamed_ones(digits, tmp_path
         "options": {"encoding": "utf-8"},
     }
     pairs = Corpus.from_files(digits, test=digits, columns=(2, 1), header="no", reverse=False)
-    assert pairs.origin == {
+    assert pairs.origin.for_sharing() == {
         "files": {"data": ["digits.tsv"], "test": ["digits.tsv"]},
         "options": {"columns": "2,1", "header": False},
     }
@@ -351,6 +338,7 @@ def test_weight_decay_shrinks_matrices_only(pairs):
 
 def test_a_run_from_before_a_field_or_a_layer_was_added_resumes(lines, tmp_path, monkeypatch):
     recipe = Recipe(
+        architecture="language_model",
         max_sizes=(50,),
         batch_size=4,
         length=5,

@@ -3,14 +3,12 @@
 import hashlib
 import json
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 from course_lib.arguments import as_paths
 from course_lib.data.download.fetching import fetch
-from course_lib.data.reading.options import parse_options
-from course_lib.data.reading.own_corpus import read_corpus
-from course_lib.data.reading.pairs import Text
+from course_lib.data.reading.options import OwnFiles, parse_options
+from course_lib.data.reading.text import Text
 from course_lib.data.reading.textfile import read_lines
 from course_lib.data.split import Pair, Splits, split_pairs
 from course_lib.data.tokeniser import Tokeniser, to_simplified, units_by_side
@@ -18,7 +16,7 @@ from course_lib.data.vocabulary import Vocabulary
 from course_lib.errors import CourseError
 from course_lib.files import Files, PathLike
 
-OWN_FILES = "files"
+OWN_FILES = "files"  # the name of every corpus from a user's files
 
 
 def load_ptb() -> Splits[list[str]]:
@@ -35,20 +33,14 @@ def load_tatoeba() -> Splits[list[Pair]]:
 
 @dataclass(frozen=True)
 class Corpus:
-    """Lines and one tokeniser for a language model; pairs and two for a translator.
-
-    `texts` has what was read from the user's files: "data", and "valid" and "test" if given.
-    `origin` has those files' names, without their folders, and the options that were given.
-    Without `vocabularies`, they are built from the training split.
-    """
+    """Lines and one tokeniser for a language model; pairs and two for a translator."""
 
     name: str
     splits: Splits[Any]
     tokenisers: tuple[Tokeniser, ...]
-    vocabularies: tuple[Vocabulary, ...] | None = None
-    texts: dict[str, Text] | None = None
-    origin: dict[str, Any] | None = field(default=None, compare=False)
-    _arguments: Any = field(default=None, init=False, compare=False, repr=False)  # for `reread`
+    vocabularies: tuple[Vocabulary, ...] | None = None  # None: build them from the training split
+    texts: dict[str, Text] | None = None  # as read from a user's "data", "valid" and "test"
+    origin: OwnFiles | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def named(cls, name: str) -> "Corpus":
@@ -56,16 +48,16 @@ class Corpus:
         if name == "ptb":
             return cls(name, load_ptb(), (Tokeniser("space"),))
         if name == "tatoeba":
-            sides = Tokeniser("word", lowercase=True), Tokeniser("char", simplify=True)
-            return cls(name, load_tatoeba(), sides)
+            english, chinese = Tokeniser("word", lowercase=True), Tokeniser("char", simplify=True)
+            return cls(name, load_tatoeba(), (english, chinese))
         if name == "tatoeba-reversed":
-            parts = ([pair[::-1] for pair in part] for part in vars(load_tatoeba()).values())
-            return cls(name, Splits(*parts), (Tokeniser("char", True, True), Tokeniser("word")))
+            chinese, english = Tokeniser("char", lowercase=True, simplify=True), Tokeniser("word")
+            parts = [[pair[::-1] for pair in part] for part in vars(load_tatoeba()).values()]
+            return cls(name, Splits(*parts), (chinese, english))
         raise CourseError(f"There is no corpus {name!r}; choose ptb, tatoeba or tatoeba-reversed.")
 
-    @classmethod
+    @staticmethod
     def from_files(
-        cls,
         *paths: PathLike,
         parallel: bool = True,
         valid: Files | None = None,
@@ -83,63 +75,44 @@ class Corpus:
         "auto", as in `course train`, a translator gets "subword" for them. A source is lower-cased,
         unless it is read as subwords or `vocab` is given; with `vocab`, the files may be id files.
         """
-        options: dict[str, Any] = dict(
-            parallel=parallel, unit=unit, lowercase=lowercase, simplify=simplify
+        from course_lib.data.reading.own_corpus import read_corpus  # it loads all the readers
+
+        options = parse_options(
+            parallel=parallel, unit=unit, lowercase=lowercase, simplify=simplify, **reading
         )
-        files = {"data": paths, "valid": valid, "test": test}
-        return cls._read(files, vocab, parse_options(**options, **reading))
-
-    @classmethod
-    def _read(cls, files: Any, vocab: Any, options: dict[str, Any], **changes: Any) -> "Corpus":
-        parts = read_corpus(files, vocab, **options | changes)
-        corpus = cls(OWN_FILES, *parts, origin=_origin({**files, "vocab": vocab}, options))
-        object.__setattr__(corpus, "_arguments", (files, vocab, options))
-        return corpus
-
-    def reread(self, **changes: Any) -> "Corpus":
-        """The same files with other options. A corpus made in any other way stays as it is."""
-        return self._read(*self._arguments, **changes) if self._arguments else self
+        parts = {"data": paths, "valid": valid, "test": test, "vocab": vocab}
+        given = {part: as_paths(files) for part, files in parts.items() if files is not None}
+        return read_corpus(OwnFiles(given, options), **options)
 
     def with_unit(self, unit: str) -> "Corpus":
-        """The same text cut in another way. Tatoeba's English keeps its capitals in subwords."""
-        sides = zip(self.tokenisers, units_by_side(unit, len(self.tokenisers)), strict=True)
-        tokenisers = [old if new == "auto" else replace(old, unit=new) for old, new in sides]
-        if self.name == "tatoeba" and tokenisers[0].unit == "subword":
+        """The same text with other units, as in "subword,char". "auto" leaves a side as it is."""
+        tokenisers = list(self.tokenisers)
+        for side, new_unit in enumerate(units_by_side(unit, len(tokenisers))):
+            if new_unit != "auto":
+                tokenisers[side] = replace(tokenisers[side], unit=new_unit)
+        if self.name == "tatoeba" and tokenisers[0].unit == "subword":  # English keeps its capitals
             tokenisers[0] = replace(tokenisers[0], lowercase=False)
         return replace(self, tokenisers=tuple(tokenisers))
 
     @property
     def parallel(self) -> bool:
+        """Whether the examples are pairs, and not lines."""
         return len(self.tokenisers) == 2
 
     def too_small(self) -> str | None:
-        """A sentence that says so, if a split is empty."""
-        parts = vars(self.splits).values()
-        sizes = [len(part) if any(part) else 0 for part in parts]  # blank lines are no text
-        if all(sizes):
+        """A message for the user if a split has no text, or else None."""
+        train, valid, test = (len(part) if any(part) else 0 for part in vars(self.splits).values())
+        if train and valid and test:
             return None
+        name = self.texts["data"].name if self.texts else self.name
+        examples = "pairs" if self.parallel else "lines"
         return (
-            f"The corpus in {self.texts['data'].name if self.texts else self.name} is too small to "
-            "split: its "
-            f"{'pairs' if self.parallel else 'lines'} give {sizes[0]:,} for training, {sizes[1]:,} "
-            f"for validation and {sizes[2]:,} for test; add more, or give --valid and --test."
+            f"The corpus in {name} is too small to split: its {examples} give {train:,} for "
+            f"training, {valid:,} for validation and {test:,} for test; add more, or give --valid "
+            "and --test."
         )
 
     def fingerprint(self) -> str:
+        """A hash of the text of the three splits."""
         parts = [self.splits.train, self.splits.valid, self.splits.test]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-
-
-def _origin(files: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
-    """A model may be shared, so this leaves out the folders, which can hold a user's name."""
-    names = {
-        part: [Path(path).name for path in as_paths(paths)]
-        for part, paths in files.items()
-        if paths is not None
-    }
-    given = {
-        name: ",".join(map(str, value)) if name == "columns" else value
-        for name, value in options.items()
-        if name != "parallel" and value != "auto" and (value or (name, value) == ("header", False))
-    }
-    return {"files": names, "options": given}

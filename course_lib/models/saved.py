@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from course_lib.backend import keras
 from course_lib.data import Codec
 from course_lib.data.vocabulary import EOS, SOS, UNK
 from course_lib.errors import CourseError
@@ -12,10 +13,11 @@ from course_lib.files import PathLike
 from course_lib.models.interfaces import build_network
 from course_lib.models.weights import load_last_weights, load_weights, save_weights
 from course_lib.planning.architectures import architecture_of, find_architecture, least_weights
-from course_lib.planning.configs import vocabulary_sizes
+from course_lib.planning.configs import Config, vocabulary_sizes
 from course_lib.planning.settings import first_difference
 from course_lib.storage import folder as storage
-from course_lib.storage.folder import SETTINGS, WEIGHTS
+from course_lib.storage.folder import CHECKPOINT, SETTINGS, WEIGHTS, Settings
+from course_lib.storage.model_codecs import codec_settings, codecs_of, write_codecs
 
 
 @dataclass
@@ -27,7 +29,7 @@ class TextModel:
     `alpha` is the length normalisation of a beam search that is given none.
     """
 
-    network: Any
+    network: keras.Model
     codecs: dict[str, Codec]
     training: dict[str, Any] = field(default_factory=dict)
     alpha: float = 1.0
@@ -50,8 +52,9 @@ class TextModel:
         save_weights(self.network, Path(folder) / WEIGHTS, half)
 
     def save_settings(self, folder: PathLike) -> None:
-        """Everything but the weights. It never changes, so saving again replaces a single file."""
-        folder, settings = Path(folder), json.loads(json.dumps(self.settings()))
+        """Write all but the weights. A folder that holds another model is refused."""
+        folder = Path(folder)
+        settings = json.loads(json.dumps(self.settings()))  # as they will be read back
         storage.require_model_folder(folder)
         if storage.holds_weights(folder):
             with storage.blaming_settings(folder):
@@ -61,41 +64,44 @@ class TextModel:
                     f"{folder} holds another model ({difference}); "
                     "use the same data and settings, or another folder."
                 )
-        storage.write_settings(folder, settings, self.codecs)
+        storage.write_settings(folder, settings)
+        write_codecs(folder, self.codecs)
 
     @classmethod
     def load(cls, folder: PathLike, *, last: bool = False) -> "TextModel":
-        """With `last`, a run's latest weights, in place of those with the best perplexity."""
+        """Read a saved model. With `last`, take a run's latest weights, and not its best."""
         folder = Path(folder)
-        settings, header = storage.read_settings(folder), storage.weights_header(folder)
-        if last and not (folder / storage.CHECKPOINT).exists():
-            raise CourseError(f"--last needs a run's {storage.CHECKPOINT}, and {folder} has none.")
-        codecs = storage.read_codecs(folder, settings)
+        settings = storage.read_settings(folder)
+        saved_weights = storage.weights_header(folder).size
+        if last and not (folder / CHECKPOINT).exists():
+            raise CourseError(f"--last needs a run's {CHECKPOINT}, and {folder} has none.")
+        codecs = codecs_of(folder)
         with storage.blaming_settings(folder):
             config = find_architecture(settings["kind"]).config(**settings["network"])
             # Both checks come before any memory is taken for the network.
             _require_sizes(config, codecs, str(folder / SETTINGS))
-            if (least := least_weights(config)) > header.size:
+            if least_weights(config) > saved_weights:
                 raise CourseError(
-                    f"{folder / SETTINGS} describes over {least:,} weights, but {WEIGHTS} has "
-                    f"{header.size:,}."
+                    f"{folder / SETTINGS} describes over {least_weights(config):,} weights, but "
+                    f"{WEIGHTS} has {saved_weights:,}."
                 )
-            training, alpha = dict(settings["training"]), float(settings.get("alpha", 1))
-            model = cls(build_network(settings["kind"], config), codecs, training, alpha)
+            network = build_network(settings["kind"], config)
+            model = cls(network, codecs, dict(settings["training"]), float(settings["alpha"]))
         if last:
-            load_last_weights(model.network, folder / storage.CHECKPOINT)
+            load_last_weights(network, folder / CHECKPOINT)
         else:
-            load_weights(model.network, folder / WEIGHTS)
+            load_weights(network, folder / WEIGHTS)
         return model
 
     @classmethod
     def shipped(cls, name: str) -> "TextModel":
         """A model that comes with the course: "lm", "seq2seq", "attention" or "transformer"."""
-        if name not in (folders := storage.shipped_models()):
+        folders = storage.shipped_models()
+        if name not in folders:
             raise CourseError(f"No model {name!r} comes with the course; try {', '.join(folders)}.")
         return cls.load(folders[name])
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> Settings:
         """What `model.json` holds."""
         return {
             "format_version": storage.FORMAT_VERSION,
@@ -103,11 +109,12 @@ class TextModel:
             "alpha": self.alpha,
             "training": self.training,
             "network": asdict(self.network.config),
-            "text": {side: storage.codec_settings(codec) for side, codec in self.codecs.items()},
+            "text": {side: codec_settings(codec) for side, codec in self.codecs.items()},
         }
 
 
-def _require_sizes(config: Any, codecs: dict[str, Codec], subject: str) -> None:
+def _require_sizes(config: Config, codecs: dict[str, Codec], subject: str) -> None:
+    wanted = vocabulary_sizes(config)
     sizes = {side: len(codec.vocabulary) for side, codec in codecs.items()}
-    if sizes != (wanted := vocabulary_sizes(config)):
+    if sizes != wanted:
         raise CourseError(f"{subject} needs vocabularies of sizes {wanted}, not {sizes}.")

@@ -1,14 +1,14 @@
-"""The table of architectures. Nothing else in the library knows which networks there are."""
+"""The table of architectures: for each name, the class of its config and of its network."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from pkgutil import resolve_name
-from typing import Any
 
 from course_lib.arguments import require_known
 from course_lib.errors import CourseError
 from course_lib.planning.configs import (
     SIZE_FIELDS,
+    Config,
     GPTConfig,
     LanguageModelConfig,
     TransformerConfig,
@@ -20,35 +20,38 @@ from course_lib.planning.configs import (
 @dataclass(frozen=True)
 class Architecture:
     config: type
-    network: type | str  # "module:Class" puts off loading TensorFlow
+    network: type | str  # a class, or "module:Class", which puts off loading TensorFlow
 
     @property
     def sides(self) -> list[str]:
+        """["text"] for a language model, and ["source", "target"] for a translator."""
         names = {field.name for field in fields(self.config)}
         return [side for side, name in SIZE_FIELDS.items() if name in names]
 
     @property
-    def network_class(self) -> Any:
+    def network_class(self) -> type:
         return resolve_name(self.network) if isinstance(self.network, str) else self.network
 
-    def configure(self, settings: Mapping[str, Any], sizes: Mapping[str, int]) -> Any:
-        """A config with these settings, for vocabularies of these sizes."""
-        known = [f.name for f in fields(self.config) if f.name not in SIZE_FIELDS.values()]
+    def configure(self, settings: Mapping[str, object], sizes: Mapping[str, int]) -> Config:
+        """Make a config with these settings, for vocabularies of these sizes."""
+        names = [field.name for field in fields(self.config)]
+        known = [name for name in names if name not in SIZE_FIELDS.values()]
         require_known(settings, known, "network setting")
+        size_settings = {SIZE_FIELDS[side]: size for side, size in sizes.items()}
         try:
-            return self.config(**{SIZE_FIELDS[side]: sizes[side] for side in sizes}, **settings)
+            return self.config(**size_settings, **settings)
         except TypeError as error:  # Python's words name the setting that is missing
             raise CourseError(f"The recipe's network is incomplete: {error}.") from error
 
 
-# A saved model records its row's name as `kind`.
+# A saved model records the name as its `kind`.
 ARCHITECTURES = {
     "language_model": Architecture(LanguageModelConfig, "course_lib.models:LanguageModel"),
     "translator": Architecture(TranslatorConfig, "course_lib.models:Translator"),
     "transformer": Architecture(TransformerConfig, "course_lib.models:Transformer"),
     "gpt": Architecture(GPTConfig, "course_lib.models:GPT"),
 }
-_OURS = frozenset(ARCHITECTURES)
+_BUILT_IN = frozenset(ARCHITECTURES)
 
 
 def register_architecture(name: str, config: type, network: type) -> None:
@@ -58,15 +61,15 @@ def register_architecture(name: str, config: type, network: type) -> None:
     `source_size` and `target_size` for a translator. `network(config)` is a `keras.Model` that
     has the methods of `LanguageModelProtocol` or `TranslatorProtocol`.
     """
-    if name in _OURS:
+    if name in _BUILT_IN:
         raise CourseError(f"The course has an architecture called {name}; choose another name.")
-    row = Architecture(config, network)
-    if not is_dataclass(config) or row.sides not in (["text"], ["source", "target"]):
+    architecture = Architecture(config, network)
+    if not is_dataclass(config) or architecture.sides not in (["text"], ["source", "target"]):
         raise CourseError(
             "A config must be a dataclass with the field vocabulary_size, or with the fields "
             "source_size and target_size."
         )
-    ARCHITECTURES[name] = row
+    ARCHITECTURES[name] = architecture
 
 
 def find_architecture(name: str) -> Architecture:
@@ -78,17 +81,18 @@ def find_architecture(name: str) -> Architecture:
     return ARCHITECTURES[name]
 
 
-def architecture_of(thing: Any) -> str:
-    """The name of the row that has the class of this network or config, or its nearest base."""
-    for kind in type(thing).__mro__:
+def architecture_of(instance: object) -> str:
+    """The name under which the class of a config or network, or its nearest base, is registered."""
+    for base in type(instance).__mro__:
         for name, row in ARCHITECTURES.items():
-            if kind is (row.config if is_dataclass(thing) else row.network_class):
+            registered = row.config if is_dataclass(instance) else row.network_class
+            if base is registered:
                 return name
-    raise CourseError(f"First give {type(thing).__name__} to register_architecture.")
+    raise CourseError(f"First give {type(instance).__name__} to register_architecture.")
 
 
-def least_weights(config: Any) -> int:
-    """Those of the embeddings and the layers' matrices; 0 if the config has no `layer_weights`."""
+def least_weights(config: Config) -> int:
+    """Count the weights of the embeddings and the layers' matrices; 0 without `layer_weights`."""
     if not hasattr(config, "layer_weights"):
         return 0
     return config.width * sum(vocabulary_sizes(config).values()) + sum(config.layer_weights())

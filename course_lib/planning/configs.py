@@ -1,97 +1,82 @@
-"""The settings of the course's networks. `train` fills in the sizes of the vocabularies."""
+"""The settings of the course's networks. `train` fills in the sizes of the vocabularies.
+
+Each config's `layer_weights` counts, for each side, the weights in the matrices that a token of
+that side is multiplied by, apart from the softmax's. The estimates of time and memory use it.
+"""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from course_lib.errors import CourseError
 from course_lib.limits import MAX_WINDOW
 
+Config: TypeAlias = Any  # one of the dataclasses below, or one that a user registered
 Cell = Literal["rnn", "gru", "lstm"]
-MATRICES = {"rnn": 1, "gru": 3, "lstm": 4}  # that each cell applies to its input and its state
+MATRICES = {"rnn": 1, "gru": 3, "lstm": 4}  # that each cell applies to its input, and to its state
 SIZE_FIELDS = {"text": "vocabulary_size", "source": "source_size", "target": "target_size"}
 
 
-def vocabulary_sizes(config: Any) -> dict[str, int]:
-    """By side: "text" for a language model, and "source" and "target" for a translator."""
-    return {side: getattr(config, f) for side, f in SIZE_FIELDS.items() if hasattr(config, f)}
+def vocabulary_sizes(config: Config) -> dict[str, int]:
+    """The size for "text" in a language model, or for "source" and "target" in a translator."""
+    present = {side: name for side, name in SIZE_FIELDS.items() if hasattr(config, name)}
+    return {side: getattr(config, name) for side, name in present.items()}
 
 
 @dataclass(frozen=True)
 class LanguageModelConfig:
-    """`init_range` draws every matrix uniformly from +- that value; None leaves it to Keras.
-
-    With `locked_dropout`, a row keeps its embedding and output masks for a whole window.
-    `word_dropout` drops whole rows of the embedding, and `weight_dropout` entries of the
-    recurrent matrices. All three are from Merity, Keskar and Socher (2018).
-    """
+    """A recurrent language model. The last three dropouts are Merity, Keskar and Socher's."""
 
     vocabulary_size: int = 0
     width: int = 256
     layers: int = 1
-    tied: bool = True
+    tied: bool = True  # the softmax uses the embedding's matrix
     embedding_dropout: float = 0.0
     output_dropout: float = 0.0
-    locked_dropout: bool = False
-    word_dropout: float = 0.0
-    weight_dropout: float = 0.0
-    init_range: float | None = None
+    locked_dropout: bool = False  # a row keeps those two masks for a whole window
+    word_dropout: float = 0.0  # on whole rows of the embedding
+    weight_dropout: float = 0.0  # on entries of the recurrent matrices
+    init_range: float | None = None  # matrices start uniform in +- this; None leaves it to Keras
     cell: Cell = "lstm"
 
     def __post_init__(self) -> None:
         _require_cell(self.cell)
 
-    def vocabulary_sizes(self) -> dict[str, int]:
-        return vocabulary_sizes(self)
-
-    def resized(self, width: int | None, layers: int | None) -> dict[str, Any]:
-        """The settings that `--width` and `--layers` stand for."""
-        return {"width": width, "layers": layers}
-
     def layer_weights(self) -> list[int]:
-        """For each side, the weights in the recurrent layers' matrices."""
         return [self.layers * MATRICES[self.cell] * 2 * self.width**2]
 
 
 @dataclass(frozen=True)
 class TranslatorConfig:
-    """The defaults are the lessons' model without attention.
-
-    `encoder_width` is per direction. With `hand_over`, each encoder layer's final state starts the
-    matching decoder layer; without it the decoder starts from zeros. With `normalise`, the
-    features are layer-normalised, and so is the memory, after its embeddings are added back.
-    `word_dropout` zeroes the embeddings at that share of the positions, on both sides, and
-    `weight_dropout` entries of the recurrent matrices. `init_range` draws every matrix uniformly
-    from +- that value; None leaves it to Keras.
-    """
+    """A recurrent encoder and decoder. The defaults are the lessons' model without attention."""
 
     source_size: int = 0
     target_size: int = 0
     width: int = 256
     decoder_layers: int = 1
     encoder_layers: int = 1
-    encoder_width: int = 128
+    encoder_width: int = 128  # of each direction
     bidirectional: bool = True
-    hand_over: bool = True
+    hand_over: bool = True  # the decoder starts from the encoder's final states, and not from zeros
     attention: Literal["dot", "additive"] | None = None
     input_feeding: bool = False
-    normalise: bool = True
+    normalise: bool = True  # layer-normalise the features, and the memory plus its embeddings
     embedding_dropout: float = 0.0
     output_dropout: float = 0.0
-    word_dropout: float = 0.0
-    weight_dropout: float = 0.0
-    init_range: float | None = None
+    word_dropout: float = 0.0  # the share of positions whose embedding is zeroed, on both sides
+    weight_dropout: float = 0.0  # on entries of the recurrent matrices
+    init_range: float | None = None  # matrices start uniform in +- this; None leaves it to Keras
     cell: Cell = "lstm"
 
     def __post_init__(self) -> None:
         _require_cell(self.cell)
-        needs_width = self.hand_over or self.attention == "dot" or self.normalise
         if self.attention not in (None, "dot", "additive"):
             raise CourseError(f"Attention is dot, additive or None, not {self.attention!r}.")
         if self.attention is None and (self.input_feeding or not self.hand_over):
             raise CourseError(
                 "Input feeding, or a decoder that starts from zeros, needs attention."
             )
-        if needs_width and self.encoder_outputs != self.width:
+        widths_must_agree = self.hand_over or self.attention == "dot" or self.normalise
+        if widths_must_agree and self.encoder_outputs != self.width:
             raise CourseError(
                 f"The encoder gives {self.encoder_outputs} numbers, not {self.width}; "
                 "change encoder_width together with width."
@@ -99,37 +84,45 @@ class TranslatorConfig:
         if self.hand_over and self.encoder_layers != self.decoder_layers:
             raise CourseError("To hand its states over, the encoder needs the decoder's depth.")
 
-    def vocabulary_sizes(self) -> dict[str, int]:
-        return vocabulary_sizes(self)
-
     @property
     def encoder_outputs(self) -> int:
+        """The width of the encoder's output, with both directions side by side."""
         return self.encoder_width * (2 if self.bidirectional else 1)
 
-    def resized(self, width: int | None, layers: int | None) -> dict[str, Any]:
-        """The settings that `--width` and `--layers` stand for. The encoder keeps its share."""
-        if width and width % 2 and self.encoder_width < self.width:
-            raise CourseError(
-                f"--width must be even, since each direction of the encoder gets half; not {width}."
-            )
-        encoder_width = width and width * self.encoder_width // self.width
-        depths = {"encoder_layers": layers, "decoder_layers": layers}
-        return {"width": width, "encoder_width": encoder_width, **depths}
-
     def layer_weights(self) -> list[int]:
-        """For each side, the weights in the recurrent layers' matrices."""
-        inputs = self.width + (self.encoder_layers - 1) * self.encoder_outputs
-        encoder = self.encoder_outputs * (inputs + self.encoder_layers * self.encoder_width)
-        decoder = (2 * self.decoder_layers + self.input_feeding) * self.width**2
+        inputs = self.width + (self.encoder_layers - 1) * self.encoder_outputs  # of all layers
+        states = self.encoder_layers * self.encoder_width
+        encoder = self.encoder_outputs * (inputs + states)
+        decoder = 2 * self.decoder_layers * self.width**2
+        if self.input_feeding:
+            decoder += self.width**2
         return [MATRICES[self.cell] * encoder, MATRICES[self.cell] * decoder]
 
 
-@dataclass(frozen=True)
-class TransformerConfig:
-    """`feed_forward` is the inner width of each block's dense layers.
+class BlockConfig:
+    """What a Transformer and a GPT share: the settings of a block of attention and dense layers."""
 
-    `output_dropout` is applied to the output of each part of a block, before it is added.
-    """
+    width: int
+    heads: int
+    feed_forward: int  # the inner width of the dense layers
+    embedding_dropout: float
+    output_dropout: float  # on the output of each part of a block, before it is added
+
+    def __post_init__(self) -> None:
+        if self.heads < 1 or self.width % self.heads != 0:
+            raise CourseError(
+                f"The heads share the width equally, so `width` {self.width} needs a `heads` that "
+                f"divides it, not {self.heads}."
+            )
+
+    def block_weights(self) -> int:
+        """Count the weights of self-attention's four matrices and of the two dense layers."""
+        return 4 * self.width**2 + 2 * self.width * self.feed_forward
+
+
+@dataclass(frozen=True)
+class TransformerConfig(BlockConfig):
+    """An encoder and a decoder, each a stack of blocks."""
 
     source_size: int = 0
     target_size: int = 0
@@ -142,68 +135,46 @@ class TransformerConfig:
     output_dropout: float = 0.0
 
     def __post_init__(self) -> None:
-        _require_heads(self.width, self.heads)
-        if min(self.encoder_layers, self.decoder_layers) < 1:
+        super().__post_init__()
+        if self.encoder_layers < 1 or self.decoder_layers < 1:
             raise CourseError("A Transformer needs a layer in its encoder and in its decoder.")
 
-    def resized(self, width: int | None, layers: int | None) -> dict[str, Any]:
-        """The settings that `--width` and `--layers` stand for. The inner width keeps its ratio."""
-        inner = width and max(1, width * self.feed_forward // self.width)
-        depths = {"encoder_layers": layers, "decoder_layers": layers}
-        return {"width": width, "feed_forward": inner, **depths}
-
     def layer_weights(self) -> list[int]:
-        """For each side, the weights in the matrices that its tokens meet."""
-        square = self.width**2
-        block = 4 * square + 2 * self.width * self.feed_forward
-        cross = self.decoder_layers * 2 * square  # keys and values; or queries and outputs
-        return [self.encoder_layers * block + cross, self.decoder_layers * block + cross + square]
+        # In cross-attention the source gives keys and values, and the target queries and outputs.
+        cross_attention = self.decoder_layers * 2 * self.width**2
+        source = self.encoder_layers * self.block_weights() + cross_attention
+        target = self.decoder_layers * self.block_weights() + cross_attention + self.width**2
+        return [source, target]
 
 
 @dataclass(frozen=True)
-class GPTConfig:
-    """A position attends to `window` positions, itself included. The rest is a Transformer's."""
+class GPTConfig(BlockConfig):
+    """A language model that is one stack of blocks, with causal attention."""
 
     vocabulary_size: int = 0
     width: int = 256
     heads: int = 4
     feed_forward: int = 512
     layers: int = 2
-    window: int = 64
+    window: int = 64  # the positions that each one attends to, itself included
     embedding_dropout: float = 0.0
     output_dropout: float = 0.0
 
     def __post_init__(self) -> None:
-        _require_heads(self.width, self.heads)
-        if self.width // self.heads % 2:
+        super().__post_init__()
+        head_width = self.width // self.heads
+        if head_width % 2 != 0:
             raise CourseError(
-                f"Rotary positions turn pairs of entries, so a head needs an even width; --width "
-                f"{self.width} and --heads {self.heads} give {self.width // self.heads}."
+                f"Rotary positions turn pairs of entries, so a head needs an even width; `width` "
+                f"{self.width} and `heads` {self.heads} give {head_width}."
             )
         if self.layers < 1 or not 2 <= self.window <= MAX_WINDOW:
-            raise CourseError(
-                f"A GPT needs a layer, and a window (--max-length) of 2 to {MAX_WINDOW:,} tokens."
-            )
-
-    def resized(self, width: int | None, layers: int | None) -> dict[str, Any]:
-        """The settings that `--width` and `--layers` stand for. The inner width keeps its ratio."""
-        inner = width and max(1, width * self.feed_forward // self.width)
-        return {"width": width, "feed_forward": inner, "layers": layers}
+            raise CourseError(f"A GPT needs a layer, and a `window` of 2 to {MAX_WINDOW:,} tokens.")
 
     def layer_weights(self) -> list[int]:
-        """For each side, the weights in the matrices that its tokens meet."""
-        square = self.width**2
-        return [self.layers * (4 * square + 2 * self.width * self.feed_forward) + square]
-
-
-def _require_heads(width: int, heads: int) -> None:
-    if heads < 1 or width % heads:
-        raise CourseError(
-            f"The heads share the width equally, so --width {width} needs a --heads that "
-            f"divides it, not {heads}."
-        )
+        return [self.layers * self.block_weights() + self.width**2]
 
 
 def _require_cell(cell: str) -> None:
     if cell not in MATRICES:
-        raise CourseError(f"--cell is rnn, gru or lstm, not {cell!r}.")
+        raise CourseError(f"`cell` is rnn, gru or lstm, not {cell!r}.")

@@ -1,23 +1,21 @@
 """What the reader sees in a corpus, and what a recipe would make of it."""
 
-import json
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
 import numpy as np
-import psutil
 
 from course_lib.arguments import as_list
 from course_lib.data import Codec, Corpus
-from course_lib.data.reading.pairs import Text
+from course_lib.data.reading.text import Text
 from course_lib.data.vocabulary import UNK
-from course_lib.planning.architectures import least_weights
-from course_lib.planning.configs import vocabulary_sizes
+from course_lib.planning import estimates
 from course_lib.planning.corpus_ids import CorpusIds, Sentences, encode_corpus
 from course_lib.planning.presets import preset
 from course_lib.planning.recipe import Recipe
+from course_lib.planning.report import Report
 from course_lib.planning.rereading import corpus_to_fine_tune
 from course_lib.planning.warnings import leaks, round_trip_warnings, text_warnings
 
@@ -27,172 +25,89 @@ _UNITS = {
     "subword": "subwords",
     "space": "tokens between spaces",
 }
-_OPERATIONS_PER_SECOND = 100e9  # in training, on the AMD cores that docs/results.md describes
 _MANY_EPOCHS = 30  # the `reference` language model has as many, and needs heavy dropout for them
 
 
-@dataclass(frozen=True)
-class Report:
-    """Print it, or take `as_json()`. `notes` are choices made, and `warnings` are doubts."""
-
-    pairs: int  # or lines, for a language model
-    dropped: int
-    dropped_lines: dict[str, list[int]]
-    first: list[Any]
-    duplicates: int
-    splits: dict[str, int]
-    sides: dict[str, dict[str, Any]]
-    too_long: int
-    max_length: int
-    steps: int
-    epochs: float
-    minutes: float | None  # None for an architecture that does not count its weights
-    notes: list[str]
-    warnings: list[str]
-
-    def as_json(self) -> str:
-        return json.dumps(vars(self))
-
-    def __repr__(self) -> str:
-        parallel = len(self.sides) == 2
-        out = [
-            f"{self.pairs:,} {'pairs' if parallel else 'lines'} kept, {self.dropped:,} dropped; "
-            f"{self.duplicates:,} repeat an earlier one. The first:"
-        ]
-        for example in self.first:  # repr shows what is invisible, and disarms terminal codes
-            out.append(
-                "  " + "  ->  ".join(repr(s[:80]) for s in (example if parallel else [example]))
-            )
-        out += [
-            "Split: {train:,} for training, {valid:,} for validation, {test:,} for test.".format(
-                **self.splits
-            ),
-            "",
-            "        unit   vocabulary  coverage   length: median  95%  longest",
-        ]
-        for name, side in self.sides.items():
-            coverage = "-" if side["coverage"] is None else f"{side['coverage']:.1%}"
-            out.append(
-                f"{name:7} {side['unit']:7} {side['vocabulary']:9,} {coverage:>9} "
-                f"{side['median']:16} {side['95%']:4} {side['longest']:8}"
-            )
-        out += ["Coverage is of the validation tokens. Lengths are in ids, with <eos>.", ""]
-        for name, side in self.sides.items():
-            out.append(f"A {name} in tokens: {repr(side['tokens'][:30])[1:-1]}")
-        if parallel:
-            out.append(
-                f"Training leaves out {self.too_long:,} pairs over {self.max_length} ids long."
-            )
-        return "\n".join([*out, *self.messages()])
-
-    def messages(self) -> list[str]:
-        """What `course train` says before it starts."""
-        plan = f"Training is {self.steps:,} steps, or {self.epochs:.1f} epochs"
-        if self.minutes is not None:
-            plan += f": roughly {max(1, round(self.minutes))} min on two cores"
-        return [f"{plan}.", *self.notes, *(f"Warning: {warning}" for warning in self.warnings)]
-
-
 def inspect(corpus: Corpus, recipe: Recipe | None = None, *, steps: int | None = None) -> Report:
-    """Look at a corpus of any size. The recipe is by default the quick one, with attention."""
+    """Report what training would make of `corpus`. The default recipe is a quick preset."""
     recipe = recipe or preset("attention" if corpus.parallel else "lm")
     corpus = corpus_to_fine_tune(corpus, recipe)
     return describe(corpus, recipe, encode_corpus(corpus, recipe), steps)
 
 
 def describe(corpus: Corpus, recipe: Recipe, ids: CorpusIds, steps: int | None) -> Report:
-    texts, lengths, config = corpus.texts or {}, ids.lengths(), recipe.config(ids.sizes)
-    data = texts.get("data") or Text(corpus.name, list(chain(*vars(corpus.splits).values())))
-    example = max(data.examples[:5], key=lambda row: len(as_list(row)[0]), default=("", ""))
-    sides = {
-        name: _side(codec, lengths[n], ids.valid[n], as_list(example)[n])
-        for n, (name, codec) in enumerate(ids.codecs.items())
-    }
-    kept = lengths[:, lengths.max(axis=0) <= ids.length] if corpus.parallel else lengths
-    too_long = lengths.shape[1] - kept.shape[1]
-    if corpus.parallel:
-        epoch = -(-kept.shape[1] // recipe.batch_size)
-        tokens = kept.sum(axis=1) / max(epoch, 1)
-    else:
-        tokens = np.array([recipe.batch_size * recipe.length])
-        epoch = int((kept.sum() - 1) // tokens[0])
-    steps = steps or recipe.steps or recipe.epochs * epoch
+    """`inspect`, for a corpus that is already encoded."""
+    texts, splits, lengths = corpus.texts or {}, vars(corpus.splits), ids.lengths()
+    data = texts.get("data") or Text(corpus.name, list(chain(*splits.values())))
+    work = estimates.workload(recipe, lengths, ids.length, steps)
 
     notes, warnings = [], []
     for part, text in texts.items():
         where = "" if part == "data" else f"In --{part}: "
-        notes += [where + sentence for sentence in text.notes]
-        warnings += [where + sentence for sentence in text_warnings(text, corpus)]
+        notes += [where + note for note in text.notes]
+        warnings += [where + warning for warning in text_warnings(text, corpus)]
     if texts:
         warnings += round_trip_warnings(data, ids.codecs)
     if recipe.start_from:
         notes.append(_fine_tuning_note(recipe, ids))
-    for name, codec in ids.codecs.items() if texts and not recipe.start_from else ():
-        tokeniser = codec.tokeniser
-        case = ", in lower case" * tokeniser.lowercase + ", without spaces" * (not tokeniser.spaces)
-        notes.append(f"The {name} is read as {_UNITS[tokeniser.unit]}{case}; --unit changes that.")
-    recut = recipe.subword_sampling and sides.get("source", {}).get("unit") == "subword"
-    many = _MANY_EPOCHS * (2 if recut else 1)  # new cuts delay overfitting
-    if epoch and steps > many * epoch and not corpus.too_small():
-        warnings.append(
-            f"In {steps / epoch:,.0f} epochs the model will probably overfit; add more text, or "
-            "lower --steps. The parameters with the best validation score are the ones kept."
-        )
-    warnings += leaks(corpus)
-    if too_large := too_large_for_memory(config):
-        warnings.append(too_large)
-    if too_small := corpus.too_small():
-        warnings.append(too_small)
-    else:
-        warnings += _vocabulary_warnings(sides, recipe)
-        if too_long > 0.03 * lengths.shape[1]:
-            warnings.append(
-                f"{too_long / lengths.shape[1]:.0%} of the training pairs are over {ids.length} "
-                "ids long, and are left out; --max-length raises the limit."
-            )
-        if not epoch:
-            warnings.append(
-                f"The text is too small: a batch is {tokens[0]:,} tokens, and training has only "
-                f"{kept.sum():,}; add more, or lower --batch-size."
-            )
-        if steps == recipe.steps and steps < epoch:
-            warnings.append(
-                f"The run ends before it has seen all the text; an epoch is --steps {epoch}."
-            )
+    elif texts:
+        notes += [_tokeniser_note(side, codec) for side, codec in ids.codecs.items()]
+    warnings += _training_warnings(corpus, recipe, ids, work)
 
+    first = data.examples[:5]
+    not_blank = [example for example in data.examples if example]
     return Report(
         pairs=len(data.examples),
-        dropped=sum(map(len, data.dropped.values())),
+        dropped=sum(len(lines) for lines in data.dropped.values()),
         dropped_lines=data.dropped,
-        first=data.examples[:5],
-        duplicates=len(filled := [*filter(None, data.examples)]) - len(set(filled)),
-        splits={name: len(part) for name, part in vars(corpus.splits).items()},
-        sides=sides,
-        too_long=too_long,
+        first=first,
+        duplicates=len(not_blank) - len(set(not_blank)),
+        splits={name: len(part) for name, part in splits.items()},
+        sides=_describe_sides(ids, lengths, first),
+        too_long=work.too_long,
         max_length=ids.length,
-        steps=steps,
-        epochs=steps / max(epoch, 1),
-        minutes=_minutes(recipe, config, tokens, steps),
+        steps=work.steps,
+        epochs=work.steps / max(work.epoch, 1),
+        minutes=estimates.minutes(recipe, recipe.config(ids.sizes), work),
         notes=notes,
         warnings=warnings,
     )
 
 
-def _side(codec: Codec, lengths: np.ndarray, valid: Sentences, example: str) -> dict[str, Any]:
-    marks = np.percentile(lengths, [50, 95, 100]).round().astype(int) if len(lengths) else [0] * 3
-    return {
-        "unit": codec.tokeniser.unit,
-        "vocabulary": len(codec.vocabulary),
-        "coverage": _coverage(codec, valid),
-        "tokens": codec.vocabulary.decode(codec.encode(example)),
-        **dict(zip(["median", "95%", "longest"], map(int, marks), strict=True)),
-    }
+def _describe_sides(ids: CorpusIds, lengths: np.ndarray, examples: list[Any]) -> dict[str, dict]:
+    """The figures of each side, with the tokens of the longest of `examples`."""
+    rows = [as_list(example) for example in examples]
+    shown = max(rows, key=lambda row: len(row[0]), default=["", ""])
+    sides = {}
+    for side, (name, codec) in enumerate(ids.codecs.items()):
+        marks = np.percentile(lengths[side], [50, 95, 100]) if lengths.size else np.zeros(3)
+        median, most, longest = marks.round().astype(int).tolist()
+        sides[name] = {
+            "unit": codec.tokeniser.unit,
+            "vocabulary": len(codec.vocabulary),
+            "coverage": _coverage(codec, ids.valid[side]),
+            "tokens": codec.vocabulary.decode(codec.encode(shown[side])),
+            "median": median,
+            "95%": most,
+            "longest": longest,
+        }
+    return sides
 
 
 def _coverage(codec: Codec, sentences: Sentences) -> float | None:
+    """The share of the tokens, without `<eos>`, that are not `<unk>`. None if there are none."""
     counts = Counter(chain.from_iterable(ids[:-1] for ids in sentences))
     unknown = counts[codec.vocabulary[UNK]] if UNK in codec.vocabulary else 0
     return 1 - unknown / counts.total() if counts else None
+
+
+def _tokeniser_note(side: str, codec: Codec) -> str:
+    note = f"The {side} is read as {_UNITS[codec.tokeniser.unit]}"
+    if codec.tokeniser.lowercase:
+        note += ", in lower case"
+    if not codec.tokeniser.spaces:
+        note += ", without spaces"
+    return f"{note}; --unit changes that."
 
 
 def _fine_tuning_note(recipe: Recipe, ids: CorpusIds) -> str:
@@ -206,36 +121,51 @@ def _fine_tuning_note(recipe: Recipe, ids: CorpusIds) -> str:
     )
 
 
-def _vocabulary_warnings(sides: dict[str, dict[str, Any]], recipe: Recipe) -> list[str]:
+def _training_warnings(
+    corpus: Corpus, recipe: Recipe, ids: CorpusIds, work: estimates.Workload
+) -> Iterator[str]:
+    """Warnings that the recipe does not suit the corpus or the machine."""
+    too_small, many_epochs = corpus.too_small(), _MANY_EPOCHS
+    has_subword_source = corpus.parallel and ids.codecs["source"].tokeniser.unit == "subword"
+    if recipe.subword_sampling and has_subword_source:
+        many_epochs *= 2  # new cuts delay overfitting
+    if work.epoch and work.steps > many_epochs * work.epoch and not too_small:
+        yield (
+            f"In {work.steps / work.epoch:,.0f} epochs the model will probably overfit; add more "
+            "text, or lower --steps. The parameters with the best validation score are the ones "
+            "kept."
+        )
+    yield from leaks(corpus)
+    if too_large := estimates.too_large_for_memory(recipe.config(ids.sizes)):
+        yield too_large
+    if too_small:
+        yield too_small
+        return
+
+    yield from _coverage_warnings(recipe, ids)
+    left_out = work.too_long / len(ids.texts)
+    if left_out > 0.03:
+        yield (
+            f"{left_out:.0%} of the training pairs are over {ids.length} ids long, and are left "
+            "out; --max-length raises the limit."
+        )
+    if not work.epoch:
+        tokens = 0 if corpus.parallel else ids.lengths().sum()  # no pair is short enough
+        yield (
+            f"The text is too small: a batch is {work.batch_tokens[0]:,} tokens, and training has "
+            f"only {tokens:,}; add more, or lower --batch-size."
+        )
+    if work.steps == recipe.steps and work.steps < work.epoch:
+        yield f"The run ends before it has seen all the text; an epoch is --steps {work.epoch}."
+
+
+def _coverage_warnings(recipe: Recipe, ids: CorpusIds) -> Iterator[str]:
     advice = "more text, a larger --vocab-size or --unit subword may help"
     if recipe.start_from:
         advice = "fine-tuning adds no tokens, so training without --from may do better"
-        advice += ", or --reverse if the sides are swapped" * (len(sides) == 2)
-    return [
-        f"{1 - side['coverage']:.0%} of the {name}'s validation tokens become {UNK}; {advice}."
-        for name, side in sides.items()
-        if side["coverage"] is not None and side["coverage"] < 0.9
-    ]
-
-
-def too_large_for_memory(config: Any) -> str | None:
-    """A sentence that says so. Each weight has a gradient and Adam's two moments, all float32."""
-    weights, memory = least_weights(config), psutil.virtual_memory().total
-    if 16 * weights <= memory:
-        return None
-    return (
-        f"Training {weights:,} weights takes over {16 * weights / 1e9:.0f} GB, and this machine "
-        f"has {memory / 1e9:.0f}; lower --width or --layers."
-    )
-
-
-def _minutes(recipe: Recipe, config: Any, tokens: np.ndarray, steps: int) -> float | None:
-    """Six operations for each weight that a token meets, going forwards and back."""
-    if not least_weights(config):
-        return None
-    *_, size = vocabulary_sizes(config).values()
-    softmax = config.width * min(size, 3 * recipe.sampled if recipe.sampled else size)
-    operations = 6 * float(tokens @ config.layer_weights() + tokens[-1] * softmax)
-    if recipe.optimizer == "muon":  # five rounds of three products for each matrix
-        operations += 30 * config.width * sum(config.layer_weights())
-    return steps * operations / _OPERATIONS_PER_SECOND / 60
+        if len(ids.codecs) == 2:
+            advice += ", or --reverse if the sides are swapped"
+    for (side, codec), sentences in zip(ids.codecs.items(), ids.valid, strict=True):
+        coverage = _coverage(codec, sentences)
+        if coverage is not None and coverage < 0.9:
+            yield f"{1 - coverage:.0%} of the {side}'s validation tokens become {UNK}; {advice}."

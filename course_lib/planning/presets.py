@@ -5,16 +5,15 @@ more, and `book` is the original's.
 """
 
 from dataclasses import replace
-from numbers import Integral, Real
-from typing import Any
 
 from course_lib.errors import CourseError
 from course_lib.files import PathLike
-from course_lib.limits import MAX_LAYERS, MAX_WIDTH
-from course_lib.planning.fine_tuning import fine_tuning_recipe
-from course_lib.planning.recipe import Recipe
+from course_lib.planning.fine_tuning import conflict_with_from, fine_tuning_recipe
+from course_lib.planning.network_flags import apply_network_flags
+from course_lib.planning.recipe import Recipe, with_network
 
 _QUICK_LM = Recipe(
+    architecture="language_model",
     network={"width": 256, "embedding_dropout": 0.1, "output_dropout": 0.15},
     max_sizes=(10_000,),
     batch_size=64,
@@ -32,6 +31,7 @@ _QUICK_LM = Recipe(
     validate_every=726,
 )
 _QUICK_SEQ2SEQ = Recipe(
+    architecture="translator",
     network={"width": 256, "embedding_dropout": 0.05, "output_dropout": 0.05},
     max_sizes=(10_000, 10_000),
     min_count=2,
@@ -70,7 +70,6 @@ _QUICK_GPT = replace(
     _QUICK_LM,
     architecture="gpt",
     network={"width": 224, "feed_forward": 448, "embedding_dropout": 0.1, "output_dropout": 0.1},
-    own_unit="subword",
     batch_size=40,
     length=64,
     steps=1089,  # three epochs of PTB
@@ -127,7 +126,6 @@ _REFERENCE_TRANSFORMER = replace(
         "output_dropout": 0.2,
     },
     subwords=4000,
-    english_unit="subword",
     batch_size=256,
     length=50,
     steps=10_350,  # 50 epochs of Tatoeba
@@ -139,6 +137,7 @@ _REFERENCE_TRANSFORMER = replace(
 )
 
 _BOOK_LM = Recipe(
+    architecture="language_model",
     network={
         "width": 300,
         "layers": 2,
@@ -156,6 +155,7 @@ _BOOK_LM = Recipe(
 )
 _BOOK_SEQ2SEQ = replace(
     _BOOK_LM,
+    architecture="translator",
     network={
         "width": 1024,
         "decoder_layers": 2,
@@ -170,11 +170,6 @@ _BOOK_SEQ2SEQ = replace(
     batch_size=100,
     length=50,
 )
-
-
-def with_network(recipe: Recipe, **changes: Any) -> Recipe:
-    return replace(recipe, network={**recipe.network, **changes})
-
 
 PRESETS = {
     "quick": {
@@ -238,12 +233,18 @@ def preset(
         raise CourseError(f"There is no model {model!r}; choose from {', '.join(PRESETS[name])}.")
     recipe = PRESETS[name][model]
     if start_from is not None:
-        fixed = {"cell": cell, "width": width, "layers": layers, "heads": heads}
-        recipe = fine_tuning_recipe(recipe, start_from, fixed | {"vocab-size": vocab_size})
-    elif max_length and hasattr(recipe.config(), "window"):
-        recipe = with_network(recipe, window=max_length)
+        fixed = {"--cell": cell, "--width": width, "--layers": layers, "--heads": heads}
+        fixed["--vocab-size"] = vocab_size
+        for flag, value in fixed.items():
+            if value is not None:
+                raise conflict_with_from(flag)
+        recipe = fine_tuning_recipe(recipe, start_from)
+    window = max_length if start_from is None else None  # a trained GPT keeps its own
+    recipe = apply_network_flags(
+        recipe, cell=cell, width=width, layers=layers, heads=heads, dropout=dropout, window=window
+    )
     return replace(
-        _resized(recipe, cell, width, layers, heads, dropout),
+        recipe,
         batch_size=batch_size or recipe.batch_size,
         length=max_length or recipe.length,
         longest=None if max_length else recipe.longest,
@@ -251,30 +252,3 @@ def preset(
         subwords=vocab_size or recipe.subwords,
         learning_rate=learning_rate or recipe.learning_rate,
     )
-
-
-def _resized(
-    recipe: Recipe,
-    cell: str | None,
-    width: int | None,
-    layers: int | None,
-    heads: int | None,
-    dropout: float | None,
-) -> Recipe:
-    for name, value in [("cell", cell), ("heads", heads)]:
-        if value is not None and not hasattr(recipe.config(), name):
-            kind = "recurrent networks" if name == "cell" else "a transformer or a gpt"
-            raise CourseError(f"--{name} is only for {kind}.")
-    sizes = [("--width", width, MAX_WIDTH), ("--layers", layers, MAX_LAYERS)]
-    for flag, size, most in [*sizes, ("--heads", heads, MAX_WIDTH)]:
-        if size is not None and not (isinstance(size, Integral) and 1 <= size <= most):
-            raise CourseError(f"{flag} is a whole number from 1 to {most}, not {size!r}.")
-    if dropout is not None and not (isinstance(dropout, Real) and 0 <= float(dropout) < 1):
-        raise CourseError(f"--dropout is a probability from 0 to below 1, not {dropout!r}.")
-    changes: dict[str, Any] = {"cell": cell, "heads": heads and int(heads)}
-    changes |= {"embedding_dropout": dropout, "output_dropout": dropout}
-    if width or layers:
-        changes |= recipe.config().resized(width and int(width), layers and int(layers))
-    recipe = with_network(recipe, **{k: value for k, value in changes.items() if value is not None})
-    recipe.config()  # a mistake shows now, and not after the corpus is read
-    return recipe

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import safetensors
 import safetensors.numpy
+from numpy.typing import ArrayLike
 
 from course_lib.errors import CourseError
 from course_lib.files import PathLike, write_atomically
@@ -18,12 +19,12 @@ from course_lib.files import PathLike, write_atomically
 
 class Header(NamedTuple):
     size: int  # numbers in all the arrays
-    notes: Any
+    notes: Any  # anything that JSON can hold
     sha256: str
 
 
-def write_arrays(path: PathLike, values: Mapping[str, Any], notes: Any = None) -> None:
-    """`notes` is anything that JSON can hold."""
+def write_arrays(path: PathLike, values: Mapping[str, ArrayLike], notes: object = None) -> None:
+    """Write the arrays atomically, with `notes`, which is anything that JSON can hold."""
     arrays = {name: np.asarray(value, order="C") for name, value in values.items()}
     text = json.dumps(notes)
     metadata = {"notes": text, "sha256": _checksum(arrays, text)}
@@ -37,7 +38,7 @@ def write_arrays(path: PathLike, values: Mapping[str, Any], notes: Any = None) -
 
 
 def read_arrays(path: PathLike) -> tuple[dict[str, np.ndarray], Any]:
-    """The arrays and the notes."""
+    """Return the arrays and the notes, after testing their checksum."""
     with _opened(path) as file:
         metadata = file.metadata() or {}
         arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
@@ -47,7 +48,7 @@ def read_arrays(path: PathLike) -> tuple[dict[str, np.ndarray], Any]:
 
 
 def read_header(path: PathLike) -> Header:
-    """What a file says of itself. The arrays are neither read nor checked."""
+    """Read a file's size, notes and checksum. The arrays are neither read nor checked."""
     with _opened(path) as file:
         metadata = file.metadata() or {}
         shapes = [file.get_slice(name).get_shape() for name in file.keys()]  # noqa: SIM118
@@ -56,7 +57,7 @@ def read_header(path: PathLike) -> Header:
 
 
 @contextmanager
-def _opened(path: PathLike) -> Iterator[Any]:
+def _opened(path: PathLike) -> Iterator[safetensors.safe_open]:
     if not Path(path).is_file():
         raise CourseError(f"{path} does not exist.")
     try:

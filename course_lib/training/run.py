@@ -12,10 +12,11 @@ from course_lib.models import TextModel, load_weights
 from course_lib.models.interfaces import build_network
 from course_lib.planning import Recipe
 from course_lib.planning.corpus_ids import encode_corpus
-from course_lib.planning.inspection import describe, too_large_for_memory
-from course_lib.planning.rereading import corpus_to_fine_tune
+from course_lib.planning.estimates import too_large_for_memory
+from course_lib.planning.inspection import describe
+from course_lib.planning.rereading import corpus_to_fine_tune, read_again, reading_rules
 from course_lib.progress import note
-from course_lib.storage.folder import WEIGHTS, began_in_format_1, find_model
+from course_lib.storage.folder import WEIGHTS, find_model
 from course_lib.storage.history import History
 from course_lib.training.distributed.replicas import find_replicas
 from course_lib.training.fast.gpu_batches import shared_device
@@ -50,25 +51,27 @@ def train(
     """
     team = find_replicas()  # None, unless there are several GPUs or `TF_CONFIG` names workers
     out, device = Path(out), shared_device(device)
-    released = began_in_format_1(out)  # only the chief need have the folder
-    corpus = corpus_to_fine_tune(corpus, recipe)
-    if team.from_chief(released) if team else released:
-        corpus = corpus.reread(format_1=True)
+    rules = reading_rules(out, corpus)  # a run that resumes reads its files as it did at first
+    if team:
+        rules = team.from_chief(rules)  # only the chief need have the folder
+    corpus = corpus_to_fine_tune(read_again(corpus, **rules), recipe)
     if too_small := corpus.too_small():
         raise CourseError(too_small)
 
-    with (team.claim_folder if team else claim_folder)(out):
+    with team.claim_folder(out) if team else claim_folder(out):
         ids = encode_corpus(corpus, recipe)
-        if too_large := too_large_for_memory(config := recipe.config(ids.sizes)):
+        config = recipe.config(ids.sizes)
+        if too_large := too_large_for_memory(config):
             raise CourseError(too_large)
         for message in describe(corpus, recipe, ids, steps).messages():
             report(message)
+
         keras.utils.set_random_seed(seed)
-        network = build_network(recipe.kind, config)
+        network = build_network(recipe.architecture, config)
         model = TextModel(network, ids.codecs, run_record(recipe, corpus, seed))
         if recipe.start_from:
             load_weights(network, find_model(Path(recipe.start_from)) / WEIGHTS)
-        task = TASKS[*recipe.sides](network, recipe, ids, seed, device)
+        task = TASKS[tuple(recipe.sides)](network, recipe, ids, seed, device)
         del ids  # the batcher has them, in far less memory
 
         epoch = len(task.batches)
@@ -78,15 +81,16 @@ def train(
             team.begin_run(model, corpus, out, steps)
         else:
             begin_run(model, corpus, out)
-        optimizer = make_optimizer(
-            recipe, network, max(steps, planned), model.training["decay_vectors"]
-        )
+        decay_vectors = model.training["decay_vectors"]
+        optimizer = make_optimizer(recipe, network, max(steps, planned), decay_vectors)
+        train_step = team.compile_step(task, optimizer) if team else compile_step(task, optimizer)
+
         report(f"{network.count_params():,} parameters; an epoch is {epoch:,} steps.")
         longest_gap = max(epoch, 50)  # a small corpus overfits early, so is checked often
         fit(
             network,
             optimizer,
-            (team.compile_step if team else compile_step)(task, optimizer),
+            train_step,
             task.batches,
             steps=steps,
             validate=task.validate,

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from course_lib.backend import tf
 from course_lib.data import Corpus
@@ -14,13 +13,13 @@ from course_lib.files import exclusive
 from course_lib.models import TextModel
 from course_lib.planning import Recipe
 from course_lib.storage import folder as storage
-from course_lib.storage.folder import CHECKPOINT, WEIGHTS
+from course_lib.storage.folder import CHECKPOINT, WEIGHTS, Settings
 from course_lib.training.scoring.test_sets import checksum, save_test_set
 
 
 @contextmanager
 def claim_folder(out: Path) -> Iterator[None]:
-    """Keep other runs out of `out` while this one trains."""
+    """Keep other runs out of `out` during this block, and explain a lack of memory in it."""
     storage.require_model_folder(out)
     with exclusive(out, busy=f"Another run is training in {out}."):
         if (out / WEIGHTS).exists() and not (out / CHECKPOINT).exists():
@@ -36,10 +35,15 @@ def claim_folder(out: Path) -> Iterator[None]:
             ) from error
 
 
-def run_record(recipe: Recipe, corpus: Corpus, seed: int) -> dict[str, Any]:
-    """The entry `training` of `model.json`."""
-    record = {"data": corpus.name, "data_sha256": corpus.fingerprint(), "seed": seed}
-    record.update(given_vocabulary=bool(corpus.vocabularies), decay_vectors=False)
+def run_record(recipe: Recipe, corpus: Corpus, seed: int) -> Settings:
+    """How a new run is made: the entry `training` of its `model.json`."""
+    record = {
+        "data": corpus.name,
+        "data_sha256": corpus.fingerprint(),
+        "seed": seed,
+        "given_vocabulary": bool(corpus.vocabularies),
+        "decay_vectors": False,
+    }
     if corpus.name == OWN_FILES:
         record["test_sha256"] = checksum(corpus.splits.test)
     if recipe.start_from:
@@ -50,14 +54,13 @@ def run_record(recipe: Recipe, corpus: Corpus, seed: int) -> dict[str, Any]:
 
 def begin_run(model: TextModel, corpus: Corpus, out: Path) -> None:
     """Write all but the weights. If `out` holds a run, it must be this one."""
-    if storage.holds_weights(out):  # it goes on as it began
-        with storage.blaming_settings(out):
-            began = storage.read_settings(out)
-            model.training["decay_vectors"] = began["training"].get("decay_vectors", False)
-            model.alpha = began.get("alpha", model.alpha)
+    if storage.holds_weights(out):  # keep the two settings that no recipe decides
+        saved = storage.read_settings(out)
+        model.training["decay_vectors"] = saved["training"].get("decay_vectors", False)
+        model.alpha = saved["alpha"]
     if corpus.origin:  # not in `run_record`, on which all workers must agree
         sizes = {part: len(rows) for part, rows in vars(corpus.splits).items()}
-        model.training["origin"] = {**corpus.origin, "sizes": sizes}
+        model.training["origin"] = {**corpus.origin.for_sharing(), "sizes": sizes}
     model.save_settings(out)
     if corpus.name == OWN_FILES:
         save_test_set(model, out, corpus.splits.test)

@@ -16,8 +16,10 @@ from course_lib.progress import note
 
 __all__ = ["main"]
 
-COMMANDS = ["lab", "reset", "update", "doctor", "handout", "grade", "links", "fetch", "convert"]
-COMMANDS += ["inspect", "train", "compare", "evaluate", "generate", "translate"]
+_CLASSROOM = ["lab", "reset", "update", "doctor", "handout", "grade", "links"]
+_DATA = ["fetch", "convert", "inspect"]
+_MODELS = ["train", "compare", "evaluate", "generate", "translate"]
+COMMANDS = _CLASSROOM + _DATA + _MODELS
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -32,15 +34,16 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status. A user's mistake is told in one line."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows is not UTF-8 by default
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     parser = make_parser()
     args, rest = parser.parse_known_args(argv)
-    if rest and args.command != "lab":
-        parser.error(f"unrecognized arguments: {' '.join(rest)}")
-    if args.command == "lab":
+    if args.command == "lab":  # it passes other flags on to Jupyter
         args.words = rest
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     try:
         return args.run(args) or 0
     except CourseError as error:
@@ -60,5 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 class _Parser(argparse.ArgumentParser):
+    """A parser whose errors are one line, without the usage."""
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}; see {self.prog} --help.\n")

@@ -18,9 +18,12 @@ def run(args: argparse.Namespace) -> None:
     from course_lib.planning import compare
 
     comparison = compare(*args.runs)
-    print(comparison.as_json() if args.json else comparison)
-    for warning in comparison.warnings if args.json else ():
-        note(f"Warning: {warning}")
+    if args.json:
+        print(comparison.as_json())
+        for warning in comparison.warnings:
+            note(f"Warning: {warning}")
+    else:
+        print(comparison)
     if args.plot:
         from course_lib.classroom import plots
 

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from collections.abc import Iterator
 from typing import Any
 
 from course_lib.errors import CourseError
@@ -28,10 +27,13 @@ def run(args: argparse.Namespace) -> None:
     from course_lib.training import evaluate
     from course_lib.training.scoring import test_sets
 
-    options, other = flags.file_options(args, READING), None
-    model = TextModel.load(folder := find_model(args.model), last=args.last)
+    options = flags.file_options(args, READING)
+    folder = find_model(args.model)
+    model = TextModel.load(folder, last=args.last)
+    other = None
     if args.against:
-        other = TextModel.load(other_folder := find_model(args.against))
+        other_folder = find_model(args.against)
+        other = TextModel.load(other_folder)
         if not (args.data or test_sets.unseen_by_both(model, other, other_folder)):
             raise CourseError(
                 "The two models were trained on different data, so one may have seen the other's "
@@ -43,18 +45,26 @@ def run(args: argparse.Namespace) -> None:
         examples = test_sets.saved_test_set(model, folder)
     search = {"beam": args.beam, "alpha": args.alpha, "max_length": args.max_length}
     scores = evaluate(model, examples, against=other, cache=args.cache, **search)
-    print(json.dumps(scores) if args.json else "\n".join(_score_lines(scores, args.against)))
+    if args.json:
+        print(json.dumps(scores))
+        return
+    other_scores = scores.pop("against", None)
+    _print_scores(scores)
+    if other_scores:
+        print(f"\n{'against':11} {args.against}")
+        _print_scores(other_scores)
 
 
-def _score_lines(scores: dict[str, Any], other: str | None) -> Iterator[str]:
+def _print_scores(scores: dict[str, Any]) -> None:
+    """Print a line for each score, with its margin and its p-value if it has them."""
     for name, value in scores.items():
-        if name == "against":
-            yield from ["", f"{name:11} {other}", *_score_lines(value, None)]
-        elif not name.endswith(("_margin", "_p")):
-            digits = 3 if name == "bits_per_byte" else 2
-            text = f"{value:.{digits}f}" if isinstance(value, float) else str(value)
-            if (margin := scores.get(f"{name}_margin")) is not None:
-                text += f" ± {margin:.2f}"
-            if (p := scores.get(f"{name}_p")) is not None:
-                text += f" (p = {p:.3f} that chance alone gives such a gap)"
-            yield f"{name:11} {text}"
+        if name.endswith(("_margin", "_p")):
+            continue
+        digits = 3 if name == "bits_per_byte" else 2
+        text = f"{value:.{digits}f}" if isinstance(value, float) else str(value)
+        margin, p_value = scores.get(f"{name}_margin"), scores.get(f"{name}_p")
+        if margin is not None:
+            text += f" ± {margin:.2f}"
+        if p_value is not None:
+            text += f" (p = {p_value:.3f} that chance alone gives such a gap)"
+        print(f"{name:11} {text}")

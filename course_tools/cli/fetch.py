@@ -14,5 +14,6 @@ def run(args: argparse.Namespace) -> None:
     from course_lib.data.download.catalogue import CATALOGUE
     from course_lib.data.download.fetching import fetch
 
-    for name in args.names or [name for name, entry in CATALOGUE.items() if not entry.optional]:
+    usual = [name for name, entry in CATALOGUE.items() if not entry.optional]
+    for name in args.names or usual:
         print(*fetch(name, args.to), sep="\n")

@@ -18,8 +18,14 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 
 def add_search(parser: argparse.ArgumentParser) -> None:
-    add, beam = parser.add_argument, whole(1, MAX_BEAM)
-    add("--beam", type=beam, default=1, metavar="K", help="default: 1, which is greedy")
+    add = parser.add_argument
+    add(
+        "--beam",
+        type=whole(1, MAX_BEAM),
+        default=1,
+        metavar="K",
+        help="default: 1, which is greedy",
+    )
     add("--alpha", type=float, help="divide scores by length ** ALPHA (default: the model's)")
     about = "ids in a translation (default: 3 times the source's, and at least 100)"
     add("--max-length", type=whole(1), metavar="N", help=about)
@@ -41,27 +47,31 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 
 def file_options(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
-    """The flags among `names` that the user set. They need files of the user's own."""
+    """Return the values of those flags in `names` that are set. Without --data, refuse them."""
     from course_lib.data.reading.options import parse_options
 
-    given = {name: value for name in names if (value := getattr(args, name))}
+    given = {name: getattr(args, name) for name in names if getattr(args, name)}
     if given and not args.data:
         raise CourseError(f"--{min(given).replace('_', '-')} applies only to the files in --data.")
     return parse_options(**given)
 
 
-def whole(least: int, most: int | None = None) -> Callable[[str], int]:
+def whole(least: int, most: int = _LARGEST) -> Callable[[str], int]:
+    """The type of a flag whose value is a whole number from `least` to `most`."""
+
     def parse(text: str) -> int:
         number = int(text) if text.isdecimal() else -1
-        if least <= number <= (most or _LARGEST):
+        if least <= number <= most:
             return number
-        end = f"to {most or _LARGEST}" if most or number > _LARGEST else "up"
-        raise argparse.ArgumentTypeError(f"needs a whole number from {least} {end}")
+        if number < least and most == _LARGEST:
+            raise argparse.ArgumentTypeError(f"needs a whole number from {least} up")
+        raise argparse.ArgumentTypeError(f"needs a whole number from {least} to {most}")
 
     return parse
 
 
 def positive(text: str) -> float:
+    """The type of a flag whose value is a number above 0."""
     try:
         if 0 < float(text) <= 1e30:  # float32 ends soon after
             return float(text)

@@ -1,16 +1,18 @@
 """The flags that `train` and `inspect` share, and the recipe and corpus that they stand for."""
 
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING
 
 from course_lib.errors import CourseError
 from course_lib.limits import MAX_LAYERS, MAX_WIDTH
 from course_tools.cli import flags
 from course_tools.cli.flags import positive, whole
 
+if TYPE_CHECKING:
+    from course_lib.data import Corpus
+    from course_lib.planning import Recipe
+
 MODELS = ["lm", "seq2seq", "attention", "transformer", "gpt"]
-_RECIPE = ["batch_size", "max_length", "vocab_size", "learning_rate", "start_from"]
-_RECIPE += ["cell", "width", "layers", "heads", "dropout"]
 
 
 def add_run_flags(parser: argparse.ArgumentParser) -> None:
@@ -42,23 +44,54 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
     add("--learning-rate", type=positive, metavar="RATE", help="the highest of the schedule")
 
 
-def recipe_and_corpus(args: argparse.Namespace) -> tuple[Any, Any]:
-    from course_lib.data import Corpus
-    from course_lib.data.reading.options import PREPARING, READING
-    from course_lib.data.subwords import LEAST_SIZE
+def recipe_and_corpus(args: argparse.Namespace) -> tuple["Recipe", "Corpus"]:
+    """Make the recipe that the flags ask for, and read the corpus to train it on."""
     from course_lib.planning import preset
 
     if args.start_from and args.unit:
         raise CourseError("--unit cannot go with --from, which keeps the model's tokenisers.")
-    recipe = preset(args.model, args.preset, **{name: getattr(args, name) for name in _RECIPE})
-    parallel, names = len(recipe.sides) == 2, READING + PREPARING
-    if not args.data:  # these also apply to the course's own corpora
-        names = [name for name in names if name not in ["unit", "reverse" * parallel]]
-    options = flags.file_options(args, names)
-    if args.data:
-        if recipe.subwords >= LEAST_SIZE:  # a smaller --vocab-size can only mean words
-            options.setdefault("unit", "auto" if args.vocab or args.start_from else recipe.own_unit)
-        return recipe, Corpus.from_files(*args.data, parallel=parallel, **options)
-    corpus = Corpus.named("tatoeba" + "-reversed" * args.reverse if parallel else "ptb")
-    units = [recipe.english_unit, "auto"][: len(recipe.sides)]
-    return recipe, corpus.with_unit(args.unit or ",".join(units[::-1] if args.reverse else units))
+    recipe = preset(
+        args.model,
+        args.preset,
+        batch_size=args.batch_size,
+        max_length=args.max_length,
+        vocab_size=args.vocab_size,
+        learning_rate=args.learning_rate,
+        start_from=args.start_from,
+        cell=args.cell,
+        width=args.width,
+        layers=args.layers,
+        heads=args.heads,
+        dropout=args.dropout,
+    )
+    corpus = _own_corpus(args, recipe) if args.data else _course_corpus(args, recipe)
+    return recipe, corpus
+
+
+def _own_corpus(args: argparse.Namespace, recipe: "Recipe") -> "Corpus":
+    """The files in --data. Without --unit, a new GPT reads subwords, and the rest choose a unit."""
+    from course_lib.data import Corpus
+    from course_lib.data.reading.options import PREPARING, READING
+    from course_lib.data.subwords import LEAST_SIZE
+
+    options = flags.file_options(args, READING + PREPARING)
+    if not args.unit and recipe.subwords >= LEAST_SIZE:  # a smaller vocabulary can only be of words
+        has_vocabulary = args.vocab or args.start_from
+        options["unit"] = "subword" if args.model == "gpt" and not has_vocabulary else "auto"
+    return Corpus.from_files(*args.data, parallel=len(recipe.sides) == 2, **options)
+
+
+def _course_corpus(args: argparse.Namespace, recipe: "Recipe") -> "Corpus":
+    """PTB for a language model, and Tatoeba for a translator."""
+    from course_lib.data import Corpus
+    from course_lib.data.reading.options import PREPARING, READING
+
+    translates = len(recipe.sides) == 2
+    allowed = {"unit", "reverse"} if translates else {"unit"}
+    flags.file_options(args, {*READING, *PREPARING} - allowed)  # refuses any that is set
+    if not translates:
+        return Corpus.named("ptb").with_unit(args.unit or "auto")
+    english = "subword" if (args.model, args.preset) == ("transformer", "reference") else "auto"
+    if args.reverse:
+        return Corpus.named("tatoeba-reversed").with_unit(args.unit or f"auto,{english}")
+    return Corpus.named("tatoeba").with_unit(args.unit or f"{english},auto")

@@ -12,7 +12,8 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", choices=MODELS)
     add("--out", required=True, metavar="FOLDER", help="where the model is saved")
-    add("--device", choices=["auto", "cpu", "gpu"], default="auto", help="auto: a GPU if any")
+    about = "auto trains on a GPU if any, with batches gathered on the CPU; gpu gathers them there"
+    add("--device", choices=["auto", "cpu", "gpu"], default="auto", help=about)
     add("--seed", type=whole(0), default=0, help="fixes all chance")
     add_data(parser)
     add_run_flags(parser)

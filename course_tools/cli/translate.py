@@ -1,8 +1,8 @@
 """Translate the lines of standard input."""
 
 import argparse
-import itertools
 import sys
+from collections.abc import Iterable
 
 from course_lib.errors import CourseError
 from course_lib.limits import MAX_BEAM
@@ -25,18 +25,25 @@ def run(args: argparse.Namespace) -> None:
 
     if args.n_best and args.n_best > args.beam:
         raise CourseError(f"--n-best {args.n_best} needs --beam {args.n_best} or more.")
-    model, number = TextModel.load(find_model(args.model), last=args.last), itertools.count(1)
+    model = TextModel.load(find_model(args.model), last=args.last)
     decoder = Decoder(model, beam=args.beam, alpha=args.alpha, max_length=args.max_length)
-    typed = sys.stdin.isatty()
-    if typed:
-        note("Type a sentence and press Enter; Ctrl-C ends.")
-    for raw in sys.stdin.buffer if typed else [sys.stdin.buffer.read()]:
+    number = 0
+    for raw in _input_chunks():
         lines = decode_lines(raw, "The input", args.encoding)
         name_unknown(token for line in lines for token in model.codecs["source"].unknown(line))
         if args.n_best:
-            for best, line in zip(decoder.n_best(lines), number, strict=False):
-                for text, score in best[: args.n_best]:
-                    print(f"{line}\t{score:.4f}\t{text}", flush=True)
+            for candidates in decoder.n_best(lines):
+                number += 1
+                for text, score in candidates[: args.n_best]:
+                    print(f"{number}\t{score:.4f}\t{text}", flush=True)
         else:
             for translation in decoder.translate(lines):
                 print(translation, flush=True)
+
+
+def _input_chunks() -> Iterable[bytes]:
+    """Standard input: line by line as someone types, or else all at once, to fill the batches."""
+    if sys.stdin.isatty():
+        note("Type a sentence and press Enter; Ctrl-C ends.")
+        return sys.stdin.buffer
+    return [sys.stdin.buffer.read()]

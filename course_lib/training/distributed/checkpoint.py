@@ -1,16 +1,21 @@
 """Checkpoints for several workers. The chief alone validates, and reads and writes the folder."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from course_lib.storage.history import History
 from course_lib.training.checkpoint import Checkpoints
 
+if TYPE_CHECKING:
+    from course_lib.training.distributed.replicas import Replicas
+
 
 class SharedCheckpoints(Checkpoints):
-    def __init__(self, replicas: Any, *arguments: Any) -> None:
-        self.replicas = replicas
+    """After `resume` and `finish`, every worker has the chief's variables and history."""
+
+    def __init__(self, replicas: "Replicas", *arguments: Any) -> None:
         super().__init__(*arguments)
+        self.replicas = replicas
 
     def resume(self, validate_first: bool) -> History:
         history = super().resume(validate_first) if self.replicas.is_chief else History()
@@ -25,5 +30,5 @@ class SharedCheckpoints(Checkpoints):
             super().finish(history)
         return History(**self.replicas.from_chief(asdict(history), self.model.weights))
 
-    def _go_back(self, step: int) -> str:
-        return super()._go_back(step) if self.replicas.is_chief else ""
+    def _skip_batch(self, step: int) -> str:
+        return super()._skip_batch(step) if self.replicas.is_chief else ""

@@ -1,0 +1,57 @@
+"""What earlier releases saved, turned into today's form as it is loaded.
+
+No other file knows how those releases differed. docs/models.md lists the differences.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+# The options of `read_corpus` that give the examples and tokenisers of a run in format 1.
+_FORMAT_1_READING = {
+    "pairs": {"guess_aligned_header": True, "cell_breaks_are_gaps": True, "auto_subwords": False},
+    "lines": {"trim_gutenberg": False, "keep_layout": False, "cut_long_lines": False},
+}
+
+
+def upgrade_settings(settings: dict[str, Any]) -> None:
+    """Change the entries of a `model.json` into today's, in place."""
+    training = settings["training"]
+    settings.setdefault("alpha", 1.0)
+    if "data_sha256" not in training:  # it was not made by `train`, so it has no run
+        return
+    if settings["format_version"] == 1:
+        training["decay_vectors"] = True
+    # A run from format 1 is saved in format 2 once it resumes, and only this entry then marks it.
+    if training.get("decay_vectors"):
+        settings["reading_rules"] = _FORMAT_1_READING
+
+    recipe = training.get("recipe", {})
+    recipe["architecture"] = settings["kind"]  # the recurrent networks had none
+    recipe.pop("english_unit", None)  # the tokenisers record the effect of these two
+    recipe.pop("own_unit", None)
+
+
+def upgrade_history(notes: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a `History`, from a checkpoint's notes. Format 1 did not time its steps."""
+    return {"seconds": [None] * len(notes["losses"])} | notes
+
+
+def upgrade_checkpoint(
+    arrays: dict[str, np.ndarray], state: Mapping[str, object], in_order: Sequence[object]
+) -> dict[str, np.ndarray]:
+    """A checkpoint's arrays under the names that `state` has for its variables.
+
+    Format 1 numbered them. `in_order` has the model's variables, the optimizer's, and the carried.
+    """
+    if "0" not in arrays:
+        return arrays
+    values = [arrays[number] for number in sorted(arrays, key=int)]
+    if len(values) < len(in_order) and values[-1].ndim == 4:
+        stacked = values.pop()  # a language model's state: [layers, h and c, batch, width]
+        values += list(np.concatenate(stacked))
+    if len(values) != len(in_order):
+        return arrays  # it is of another model, and will be refused
+    names = {id(variable): name for name, variable in state.items()}
+    return {names[id(variable)]: value for variable, value in zip(in_order, values, strict=True)}
