@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
-from typing import Any
+from typing import TypeVar
 
 from course_lib.errors import CourseError
 from course_lib.files import Files, PathLike
+
+T = TypeVar("T")
 
 
 def require_positive(**sizes: int) -> None:
@@ -25,18 +27,10 @@ def require_known(names: Iterable[str], known: Iterable[str], kind: str) -> None
             raise CourseError(f"There is no {kind} {name!r}; {advice}")
 
 
-def as_list(texts: str | Iterable[Any]) -> list[Any]:
-    """One string is one text. Python would loop over its characters."""
-    return [texts] if isinstance(texts, str) else list(texts)
+def as_list(texts: Iterable[T]) -> list[T]:
+    """Like `list(texts)`, but one string is one text, and not a list of characters."""
+    return list([texts] if isinstance(texts, str) else texts)
 
 
 def as_paths(files: Files) -> Sequence[PathLike]:
     return [files] if isinstance(files, str | os.PathLike) else files
-
-
-def as_pairs(pairs: Iterable[Any]) -> list[Any]:
-    rows = as_list(pairs)
-    for row in rows:
-        if isinstance(row, str) or len(row) != 2:
-            raise CourseError(f"This needs a list of (source, target) pairs, but got {row!r:.60}.")
-    return rows

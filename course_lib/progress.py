@@ -2,7 +2,10 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 
 def note(message: str) -> None:
@@ -13,26 +16,32 @@ def note(message: str) -> None:
 
 
 def at_lines(numbers: Sequence[int]) -> str:
-    more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
-    return f"line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:5]))}{more}"
+    """Such as "line 3", or "lines 1, 2, 3, 4, 5 and 7 more"."""
+    noun = "lines" if len(numbers) > 1 else "line"
+    return f"{noun} {_first_few(numbers, 5)}"
 
 
 def name_unknown(tokens: Iterable[str], most: int = 20) -> None:
     """Tell the user which of their tokens a model cannot read, if there are any."""
-    if distinct := list(dict.fromkeys(tokens)):
-        more = f" and {len(distinct) - most} more" if len(distinct) > most else ""
-        note(f"Not in the vocabulary, so read as <unk>: {str(distinct[:most])[1:-1]}{more}.")
+    if distinct := [repr(token) for token in dict.fromkeys(tokens)]:
+        note(f"Not in the vocabulary, so read as <unk>: {_first_few(distinct, most)}.")
 
 
-def progress_bar(description: str, **options: Any) -> Any:
-    """A bar that disappears when it closes. `options` go to tqdm."""
+def progress_bar(description: str, *, total: int | None, unit: str, initial: int = 0) -> "tqdm":
+    """A bar that disappears when it closes. The unit "B" is shown as kB or MB, as suits."""
     from tqdm import tqdm  # not above, so that `note` can report a broken install
 
+    options: dict[str, Any] = {"leave": False, "unit_scale": unit == "B"}
     if _in_notebook():
         options.update(file=_NotebookLine(), mininterval=1, ncols=90)
     elif not sys.stderr.isatty():
         options.update(file=_LogLines(), mininterval=30, maxinterval=60)
-    return tqdm(desc=description, leave=False, **options)
+    return tqdm(desc=description, total=total, unit=unit, initial=initial, **options)
+
+
+def _first_few(items: Sequence[object], most: int) -> str:
+    listed = ", ".join(map(str, items[:most]))
+    return f"{listed} and {len(items) - most:,} more" if len(items) > most else listed
 
 
 def _in_notebook() -> bool:
@@ -45,9 +54,6 @@ class _LogLines:
     def write(self, text: str) -> None:
         if text.strip():
             print(text.strip(), file=sys.stderr, flush=True)
-
-    def flush(self) -> None:
-        """Nothing is buffered."""
 
 
 class _NotebookLine:
@@ -63,6 +69,3 @@ class _NotebookLine:
 
     def write(self, text: str) -> None:
         self._area.update({"text/plain": text.strip()}, raw=True)
-
-    def flush(self) -> None:
-        """Nothing is buffered."""

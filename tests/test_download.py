@@ -187,6 +187,7 @@ def test_the_bar_ends_at_100_per_cent_when_the_body_expands(serve, monkeypatch):
     assert bars[0].n == bars[0].total == len(gzip.compress(content))
 
 
+@pytest.mark.system
 def test_two_fetch_at_once_and_one_is_killed(serve, folder):
     offer(server := serve(never, reply()))
     script = (
@@ -310,7 +311,7 @@ def test_mnist_is_rebuilt_from_a_pickle_without_loading_it():
     parts = [
         ((p / 256).astype("<f4"), y.astype("<i8")) for p, y in zip(pixels, labels, strict=True)
     ]
-    files = wheels.mnist_files(gzip.compress(pickle.dumps(parts, protocol=4)))
+    files = wheels.mnist_files(gzip.compress(pickle.dumps(parts, protocol=4), compresslevel=1))
     header = bytes.fromhex("00000803 00000190 0000001c 0000001c")
     assert files[0] == header + pixels[:2].astype("u1").tobytes()
     assert files[3] == bytes.fromhex("00000801 000000c8") + labels[2].astype("u1").tobytes()

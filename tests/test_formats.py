@@ -125,6 +125,7 @@ REFUSED = {
     "line 3, is not valid JSON": lines(RECORDS)[:-9],
     "nested too deeply": '{"a":' + "[" * 100_000,
     "no list of records": lines({"text": de} for de, _ in PAIRS),
+    "with two sentences each": lines([{"de": {}}, [], None]),
     "which two columns": lines({**r, "fr": r["de"] + "!"} for r in RECORDS),
     "damaged workbook": damaged(),
     "no table of two columns": workbook(one=[["Only one."]]),

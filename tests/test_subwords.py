@@ -6,7 +6,6 @@ import random
 import shutil
 import unicodedata
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from hypothesis import example, given, settings
@@ -212,21 +211,3 @@ def test_a_models_own_ids_are_scored_as_their_text(course, tmp_path):
     write_ids(tmp_path / "ids", map(TextModel.shipped("lm").codecs["text"].encode, lines))
     as_text, as_ids = (course("evaluate", "lm", "--data", tmp_path / n) for n in ("text", "ids"))
     assert as_text[:2] == as_ids[:2] and "bits_per_byte" in as_ids[1] and "hold ids" in as_ids[2]
-
-
-def test_the_first_releases_rules_give_what_its_runs_began_with(tmp_path):
-    def write(name, text):
-        Path(tmp_path / name).write_text(text, "utf-8")
-        return tmp_path / name
-
-    def then(*paths, **options):
-        corpus = Corpus.from_files(*paths, **options).reread(format_1=True)
-        return corpus.texts["data"].examples, corpus.tokenisers
-
-    aligned = write("de", "Ich spreche Englisch\nJa.\n"), write("en", "I speak English\nYes.\n")
-    words = Tokeniser(lowercase=True), Tokeniser()
-    assert then(*aligned, unit="auto") == ([("Ja.", "Yes.")], words)
-    assert then(write("a.csv", 'Hallo,"Good\nday"\nJa.,Yes.\n'))[0] == [("Ja.", "Yes.")]
-    book = ["Title", "*** START OF THE PROJECT GUTENBERG EBOOK ***", "  Text"]
-    path = write("book", "\n\n".join(book))
-    assert then(path, parallel=False, unit="char") == (book, (Tokeniser("char"),))

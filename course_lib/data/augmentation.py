@@ -11,11 +11,13 @@ _ONES = ["", "one", "two", "three", "four", "five", "six", "seven", "eight", "ni
 _TEENS = ["ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen"]
 _TEENS += ["eighteen", "nineteen"]
 _TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
+_CHINESE_ONES = ["", *"一二三四五六七八九"]
+_CHINESE_TENS = ["", "十", "二十", "三十", "四十", "五十", "六十", "七十", "八十", "九十"]
+# The numbers from 0 to 99 in words.
 _ENGLISH = _ONES + _TEENS + [f"{ten}-{one}".rstrip("-") for ten in _TENS for one in _ONES]
-_UNITS = ["", *"一二三四五六七八九"]
-_CHINESE = [ten + one for ten in ["", "十", *(f"{n}十" for n in _UNITS[2:])] for one in _UNITS]
-# 2 to 99 in words. "One" and its Chinese have too many other meanings.
-_SPELT = {words[n]: str(n) for words in (_ENGLISH, _CHINESE) for n in range(2, 100)} | {"两": "2"}
+_CHINESE = [ten + one for ten in _CHINESE_TENS for one in _CHINESE_ONES]
+# From words to digits. It begins at 2, since "one" and its Chinese have many other meanings.
+_DIGITS = {words[n]: str(n) for words in (_ENGLISH, _CHINESE) for n in range(2, 100)} | {"两": "2"}
 _WORD = rf"\b(?:{'|'.join([*_ONES[1:], *_TEENS, *_TENS, 'hundred|thousand|[mb]illion'])})\b"
 # It takes all of "3.14" or "two hundred", so that a part is never mistaken for a number.
 _NUMBER = re.compile(
@@ -30,23 +32,25 @@ def is_reserved(number: int) -> bool:
 
 
 def random_number(random: Random) -> int:
-    """One of up to four digits, which is not reserved."""
+    """A number of up to four digits that is not reserved."""
     digits = random.choice([1, 2, 2, 3, 3, 4, 4])
-    while is_reserved(number := random.randrange(10 ** (digits - 1), 10**digits)):
-        pass
-    return number
+    while True:
+        number = random.randrange(10 ** (digits - 1), 10**digits)
+        if not is_reserved(number):
+            return number
 
 
 def renumber(pair: Pair, draw: Callable[[], int]) -> Pair:
-    """Each whole number that stands once on each side becomes the digits of a drawn one."""
-    sides = [_NUMBER.split(text) for text in pair]  # the numbers are at the odd places
-    values = [[_SPELT.get(part.lower(), part) for part in side[1::2]] for side in sides]
-    for value in values[0]:
-        if value.isdecimal() and all(side.count(value) == 1 for side in values):
-            number = draw()
-            for side, found in zip(sides, values, strict=True):
-                side[1 + 2 * found.index(value)] = str(number)
-    return "".join(sides[0]), "".join(sides[1])
+    """Replace each whole number that occurs once on each side by the digits of `draw()`."""
+    source, target = (_NUMBER.split(text) for text in pair)  # [text, number, text, ..., text]
+    source_numbers = [_DIGITS.get(number.lower(), number) for number in source[1::2]]
+    target_numbers = [_DIGITS.get(number.lower(), number) for number in target[1::2]]
+    for place, number in enumerate(source_numbers):
+        if number.isdecimal() and source_numbers.count(number) == target_numbers.count(number) == 1:
+            new_number = str(draw())
+            source[2 * place + 1] = new_number
+            target[2 * target_numbers.index(number) + 1] = new_number
+    return "".join(source), "".join(target)
 
 
 class SubwordSampler:
@@ -54,14 +58,11 @@ class SubwordSampler:
 
     def __init__(self, vocabulary: Vocabulary, rate: float) -> None:
         self.rate = rate
-        self._cuts = [
-            [
-                (vocabulary[token[:at]], vocabulary[token[at:]])
-                for at in range(1, len(token))
-                if token[:at] in vocabulary and token[at:] in vocabulary
-            ]
-            for token in vocabulary.tokens
-        ]
+        self._cuts = []  # for each id, the pairs of ids that spell the same token
+        for token in vocabulary.tokens:
+            halves = [(token[:at], token[at:]) for at in range(1, len(token))]
+            listed = [(a, b) for a, b in halves if a in vocabulary and b in vocabulary]
+            self._cuts.append([(vocabulary[a], vocabulary[b]) for a, b in listed])
 
     def __call__(self, ids: Sequence[int], random: Random) -> list[int]:
         """Other ids for the same text."""

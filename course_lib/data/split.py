@@ -7,10 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from course_lib.arguments import as_pairs
+from course_lib.arguments import as_list
+from course_lib.errors import CourseError
 
 T = TypeVar("T")
-Pair = tuple[str, str]
+Pair = tuple[str, str]  # a source and its target
+Node = tuple[int, str]  # 0 for a source or 1 for a target, and the sentence's key
 
 
 @dataclass(frozen=True)
@@ -27,16 +29,21 @@ def sentence_key(text: str) -> str:
 
 def split_lines(lines: Sequence[str]) -> Splits[list[str]]:
     """90 / 5 / 5 per cent. Running text is cut, not shuffled, so each part still runs on."""
-    test = len(lines) - len(lines) // 20
-    valid = test - len(lines) // 20
+    held_out = len(lines) // 20
+    valid, test = len(lines) - 2 * held_out, len(lines) - held_out  # where each part begins
     return Splits(list(lines[:valid]), list(lines[valid:test]), list(lines[test:]))
 
 
 def split_characters(lines: Sequence[str]) -> Splits[list[str]]:
     """`split_lines` for very long lines. It counts characters, and cuts at a nearby space."""
     text = "\n".join(lines)
-    cuts = [len(text) - n * (len(text) // 20) for n in (2, 1)]
-    valid, test = (max(text.rfind(" ", max(cut - 50, 0), cut), 0) or cut for cut in cuts)
+
+    def space_before(position: int) -> int:
+        space = text.rfind(" ", max(position - 50, 0), position)
+        return space if space > 0 else position
+
+    held_out = len(text) // 20
+    valid, test = space_before(len(text) - 2 * held_out), space_before(len(text) - held_out)
     parts = text[:valid], text[valid:test], text[test:]
     return Splits(*(part.strip("\n").removeprefix(" ").split("\n") for part in parts))
 
@@ -48,33 +55,51 @@ def split_pairs(pairs: Sequence[Pair]) -> Splits[list[Pair]]:
     A hash of its smallest source key decides where it goes, so no seed or file order matters.
     A group so large that it would swamp a held-out set always goes to training.
     """
-    pairs = as_pairs(pairs)
-    # A union-find over (side, key). Sources are side 0, so the smallest node names the group.
-    parent: dict[tuple[int, str], tuple[int, str]] = {}
-
-    def root(node: tuple[int, str]) -> tuple[int, str]:
-        while (above := parent.setdefault(node, node)) != node:
-            parent[node] = parent[above]
-            node = above
-        return node
-
-    sources = [(0, sentence_key(source)) for source, _ in pairs]
-    for source, (_, target) in zip(sources, pairs, strict=True):
-        smaller, larger = sorted([root(source), root((1, sentence_key(target)))])
-        parent[larger] = smaller
-
+    pairs = _as_pairs(pairs)
+    groups = _group_names(pairs)
+    sizes = Counter(groups)
+    largest_held_out = max(20, len(pairs) // 50)
     splits: Splits[list[Pair]] = Splits([], [], [])
-    sizes, most = Counter(map(root, sources)), max(20, len(pairs) // 50)
-    for group, pair in zip(map(root, sources), pairs, strict=True):
-        digest = hashlib.sha256(group[1].encode()).hexdigest()
-        bucket = int(digest, 16) % 100 if sizes[group] <= most else 99
-        (splits.test if bucket < 3 else splits.valid if bucket < 6 else splits.train).append(pair)
+    for pair, group in zip(pairs, groups, strict=True):
+        bucket = int(hashlib.sha256(group.encode()).hexdigest(), 16) % 100
+        if bucket >= 6 or sizes[group] > largest_held_out:
+            splits.train.append(pair)
+        elif bucket >= 3:
+            splits.valid.append(pair)
+        else:
+            splits.test.append(pair)
     return splits
 
 
 def group_references(pairs: Iterable[Pair]) -> dict[str, list[str]]:
     """Each distinct source, with all of its translations."""
     references: dict[str, list[str]] = {}
-    for source, target in as_pairs(pairs):
+    for source, target in _as_pairs(pairs):
         references.setdefault(source, []).append(target)
     return references
+
+
+def _group_names(pairs: Sequence[Pair]) -> list[str]:
+    """For each pair, the smallest source key in its group, found by union-find."""
+    parent: dict[Node, Node] = {}
+
+    def root(node: Node) -> Node:
+        while parent.setdefault(node, node) != node:
+            parent[node] = parent[parent[node]]  # this shortens the path for later searches
+            node = parent[node]
+        return node
+
+    sources = [(0, sentence_key(source)) for source, _ in pairs]
+    targets = [(1, sentence_key(target)) for _, target in pairs]
+    for source, target in zip(sources, targets, strict=True):
+        smaller, larger = sorted([root(source), root(target)])
+        parent[larger] = smaller  # sources sort first, so a root is always a source
+    return [key for _, key in map(root, sources)]
+
+
+def _as_pairs(pairs: Iterable[Pair]) -> list[Pair]:
+    rows = as_list(pairs)
+    for row in rows:
+        if isinstance(row, str) or len(row) != 2:
+            raise CourseError(f"This needs a list of (source, target) pairs, but got {row!r:.60}.")
+    return rows

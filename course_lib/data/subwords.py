@@ -9,14 +9,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 from course_lib.errors import CourseError
+
+if TYPE_CHECKING:
+    from sentencepiece import SentencePieceProcessor
 
 SPACE = "\u2581"
 LEAST_SIZE = 300  # 3 special tokens, 256 bytes, and room for some pieces
 DEFAULT_SIZE = 5000
-_SPECIALS: dict[str, Any] = {"unk_piece": "<unk>", "bos_piece": "<sos>", "eos_piece": "<eos>"}
+_SPECIALS = {"unk_piece": "<unk>", "bos_piece": "<sos>", "eos_piece": "<eos>"}
 _BYTES = {f"<0x{byte:02X}>": bytes([byte]) for byte in range(256)}
 _MOST_CHARACTERS = 2_000_000  # to learn from: more take far longer, and change few pieces
 _NO_PIECE = re.compile("[\x00-\x1f\u2581\u2585]")  # controls, and SentencePiece's own marks
@@ -24,23 +27,25 @@ _NO_PIECE = re.compile("[\x00-\x1f\u2581\u2585]")  # controls, and SentencePiece
 
 def learn(texts: Sequence[str], size: int) -> bytes:
     """A model of at most `size` tokens, which is the same whenever the texts are."""
-    import sentencepiece
+    from sentencepiece import SentencePieceTrainer
 
     if size < LEAST_SIZE:
         raise CourseError(
             f"--vocab-size is at least {LEAST_SIZE} with subwords, since each of the 256 bytes is "
             f"a token; not {size}. --unit word or char allows fewer."
         )
-    texts = [f" {text}" for text in texts[:: 1 + sum(map(len, texts)) // _MOST_CHARACTERS]]
+    stride = 1 + sum(map(len, texts)) // _MOST_CHARACTERS
+    texts = [f" {text}" for text in texts[::stride]]
     counts = Counter(_NO_PIECE.sub("", "".join(texts)))
-    room = (size - len(_SPECIALS) - len(_BYTES)) * 3 // 4  # the rest is left for merges
-    alphabet = [char for char, count in counts.most_common(room) if count > 1]
-    joining = re.escape("".join(char for char in [" ", *alphabet] if not char.isdecimal()))
-    digits = "".join(f"|{char}" for char in alphabet if char.isdecimal())
-    # Each run is learnt from alone, so no piece joins a digit, or holds a rare character.
-    runs = re.compile(f"[{joining}]{{1,1000}}{digits}")
+    most_letters = (size - len(_SPECIALS) - len(_BYTES)) * 3 // 4  # the rest is left for merges
+    alphabet = [char for char, count in counts.most_common(most_letters) if count > 1]
+    digits = [char for char in alphabet if char.isdecimal()]
+    others = re.escape("".join(char for char in [" ", *alphabet] if not char.isdecimal()))
+    # SentencePiece is shown single digits, and runs of the alphabet's other characters. So no
+    # piece joins a digit to anything, or holds a rare character.
+    runs = re.compile("|".join([f"[{others}]{{1,1000}}", *digits]))
     model = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
+    SentencePieceTrainer.train(
         sentence_iterator=(run for text in [" ", *texts] for run in runs.findall(text)),
         model_writer=model,
         model_type="bpe",
@@ -66,22 +71,24 @@ def pieces(model: bytes) -> list[str]:
 
 
 def split(model: bytes, text: str) -> list[str]:
-    """A space is put in front, so that a word is cut alike at the start of a line and within it."""
+    """Cut the text into pieces, after a space, so that a first word is cut like any other."""
     if not text:
         return []
     try:
-        first, *others = (part.encode() for part in f" {text}".split(SPACE))
+        text.encode()
     except UnicodeEncodeError:
         raise CourseError(f"{text[:40]!r} is not valid Unicode; check its encoding.") from None
     encode = _processor(model).encode_as_pieces
-    tokens = encode(first.decode())
-    for part in others:  # SentencePiece would read the text's own U+2581 as a space
-        tokens += [*(f"<0x{byte:02X}>" for byte in SPACE.encode()), *encode(part.decode())]
+    first, *others = f" {text}".split(SPACE)
+    tokens = encode(first)
+    for part in others:  # the text's own U+2581 goes as bytes, or it would be read as a space
+        tokens += [f"<0x{byte:02X}>" for byte in SPACE.encode()]
+        tokens += encode(part)
     return tokens
 
 
 def join(tokens: Iterable[str]) -> str:
-    """The text. Special tokens are left out, and so are bytes that make no whole character."""
+    """Pieces back to text, without special tokens or bytes that make no whole character."""
     parts = (
         _BYTES.get(token) or token.replace(SPACE, " ").encode()
         for token in tokens
@@ -91,7 +98,7 @@ def join(tokens: Iterable[str]) -> str:
 
 
 @lru_cache(maxsize=16)
-def _processor(model: bytes) -> Any:
-    import sentencepiece
+def _processor(model: bytes) -> "SentencePieceProcessor":
+    from sentencepiece import SentencePieceProcessor
 
-    return sentencepiece.SentencePieceProcessor(model_proto=model)
+    return SentencePieceProcessor(model_proto=model)

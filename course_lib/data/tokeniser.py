@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from course_lib.data import subwords
 from course_lib.errors import CourseError
+
+Unit = Literal["word", "subword", "char", "space"]
 
 _STRAIGHT_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
 _INVISIBLE = str.maketrans("", "", "\ufeff\u200b\u00ad")
@@ -23,28 +25,25 @@ _CHARACTER = re.compile("<unk>|.")
 _CLOSING = r"[%…\p{Terminal_Punctuation}\p{Close_Punctuation}]"
 _OPENING = r"[¿¡$\p{Open_Punctuation}]"
 _QUOTES = {'"': '"', "«": "»", "»": "«", "‹": "›", "›": "‹"}  # what opens, and what then closes
-_UNITS = ("word", "subword", "char", "space")
 
 
 @dataclass(frozen=True)
 class Tokeniser:
-    """How one language is cut up.
+    """How one language is cut into tokens.
 
     `unit` is "word" (punctuation stands apart), "subword", "char" (a space is a token too), or
-    "space" for text that is already tokenised, like PTB. `simplify` turns Traditional Chinese into
-    Simplified. Without `spaces`, "char" drops them, as suits Chinese that someone has already cut
-    up; with `keep_layout`, it keeps every one. `Codec.build` learns the `subwords`.
+    "space" for text that is already tokenised, like PTB.
     """
 
-    unit: Literal["word", "subword", "char", "space"] = "word"
+    unit: Unit = "word"
     lowercase: bool = False
-    simplify: bool = False
-    spaces: bool = True
-    keep_layout: bool = False
-    subwords: bytes | None = field(default=None, repr=False)
+    simplify: bool = False  # turn Traditional Chinese into Simplified
+    spaces: bool = True  # if not, "char" drops them, as suits Chinese that is already cut up
+    keep_layout: bool = False  # "char" keeps indents and runs of spaces
+    subwords: bytes | None = field(default=None, repr=False)  # learnt by `Codec.build`
 
     def __post_init__(self) -> None:
-        if self.unit not in _UNITS:
+        if self.unit not in get_args(Unit):
             raise CourseError(
                 f"A tokeniser's unit is word, subword, char or space, not {self.unit!r}."
             )
@@ -55,7 +54,7 @@ class Tokeniser:
         return self.unit == "subword" or self.keep_layout
 
     def as_asked(self, text: str) -> str:
-        """The text with only the changes that a user chose, and NFC."""
+        """Apply `lowercase`, `simplify` and Unicode's NFC, and change nothing else."""
         if self.lowercase:
             text = text.lower()
         if self.simplify:
@@ -63,7 +62,7 @@ class Tokeniser:
         return unicodedata.normalize("NFC", text)
 
     def normalise(self, text: str) -> str:
-        """One spelling for texts that differ only in ways the model should not see."""
+        """`as_asked`, and unless `exact`, also drop invisible characters and extra spaces."""
         if self.exact:
             return self.as_asked(text)
         text = text.translate(_INVISIBLE)
@@ -72,6 +71,7 @@ class Tokeniser:
         return " ".join(self.as_asked(text).split())
 
     def split(self, text: str) -> list[str]:
+        """The tokens of the normalised text."""
         text = self.normalise(text)
         if self.unit == "word":
             return _pattern(_WORD).findall(text)
@@ -89,28 +89,19 @@ class Tokeniser:
         """Tokens back to text. For words, the spaces around punctuation are a best guess."""
         if self.unit == "subword":
             return subwords.join(tokens)
-        if self.unit != "word":
-            return ("" if self.unit == "char" else " ").join(tokens)
-        text, glue_next = "", True
-        awaited: list[str] = []  # the quotes that will close those now open
-        for token in tokens:
-            is_tail = len(token) > 1 and token[0] in "'-"
-            closes, opens = _pattern(_CLOSING).fullmatch(token), _pattern(_OPENING).fullmatch(token)
-            if closes_quote := token in awaited:
-                awaited.remove(token)
-            elif token in _QUOTES:
-                awaited.append(opens := _QUOTES[token])
-            text += token if glue_next or is_tail or closes or closes_quote else f" {token}"
-            glue_next = bool(opens)
-        return text
+        if self.unit == "word":
+            return _join_words(tokens)
+        return "".join(tokens) if self.unit == "char" else " ".join(tokens)
 
 
 def units_by_side(unit: str | None, sides: int) -> list[Any]:
-    """From the value of `--unit`, which is one for all sides, or as in "word,char"."""
-    units: list[Any] = [*unit.split(",")] if unit else [None]
+    """The unit of each side, from a `--unit` such as "word" or "word,char". None if not given."""
+    if not unit:
+        return [None] * sides
+    units = unit.split(",")
     if len(units) > sides:
         raise CourseError(f"--unit takes one unit for each side, so not {unit!r}.")
-    return (units * sides)[:sides]
+    return units * sides if len(units) == 1 else units
 
 
 def to_simplified(text: str) -> str:
@@ -124,6 +115,26 @@ def count_scripts(texts: Sequence[str]) -> tuple[int, int]:
     return len(texts) - len(others), sum(_converter("s2t")(text) != text for text in others)
 
 
+def _join_words(tokens: Iterable[str]) -> str:
+    """Put a space between tokens, except after an opening sign or before a closing one."""
+    text = ""
+    after_opening = True  # so that the text does not begin with a space
+    awaited_quotes: list[str] = []  # those that will close the quotes now open
+    for token in tokens:
+        is_tail = len(token) > 1 and token[0] in "'-"  # as in don|'t
+        closes = bool(_pattern(_CLOSING).fullmatch(token))
+        opens = bool(_pattern(_OPENING).fullmatch(token))
+        if token in awaited_quotes:
+            awaited_quotes.remove(token)
+            closes = True
+        elif token in _QUOTES:
+            awaited_quotes.append(_QUOTES[token])
+            opens = True
+        text += token if after_opening or is_tail or closes else f" {token}"
+        after_opening = opens
+    return text
+
+
 @cache
 def _converter(direction: str) -> Callable[[str], str]:
     import opencc
@@ -132,7 +143,7 @@ def _converter(direction: str) -> Callable[[str], str]:
 
 
 @cache
-def _pattern(pattern: str) -> Any:
+def _pattern(pattern: str) -> re.Pattern[str]:
     import regex  # unlike re, its \w takes combining marks, so Hindi words stay whole
 
     return regex.compile(pattern, regex.VERBOSE)

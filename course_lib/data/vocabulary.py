@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from course_lib.arguments import as_list
 from course_lib.data import subwords
@@ -26,8 +26,10 @@ class Vocabulary:
         for i, token in enumerate(self.tokens):
             if not token or "\n" in token or "\r" in token:
                 raise CourseError(f"{name} has an empty or broken token on line {i + 1}.")
-            if (first := self._ids.setdefault(token, i)) != i:
-                raise CourseError(f"{name} lists {token!r} twice: lines {first + 1} and {i + 1}.")
+            if token in self._ids:
+                lines = f"lines {self._ids[token] + 1} and {i + 1}"
+                raise CourseError(f"{name} lists {token!r} twice: {lines}.")
+            self._ids[token] = i
         if EOS not in self._ids:
             raise CourseError(f"{name} does not list {EOS}, which ends every sentence.")
 
@@ -52,7 +54,7 @@ class Vocabulary:
     @classmethod
     def load(cls, path: PathLike) -> "Vocabulary":
         lines = read_lines(path)
-        while lines[-1:] == [""]:  # an editor's blank lines at the end shift no id
+        while lines and not lines[-1]:  # an editor may leave blank lines at the end
             lines.pop()
         return cls(lines, name=str(path))
 
@@ -77,7 +79,7 @@ class Vocabulary:
 
     def encode(self, tokens: Iterable[str]) -> list[int]:
         """The ids of a sentence, ending in `<eos>`."""
-        return [*(self[token] for token in tokens), self._ids[EOS]]
+        return [self[token] for token in tokens] + [self._ids[EOS]]
 
     def decode(self, ids: Iterable[int]) -> list[str]:
         """The tokens of a sentence, up to its first `<eos>`."""
@@ -104,24 +106,33 @@ class Codec:
     vocabulary: Vocabulary
 
     @classmethod
-    def build(cls, tokeniser: Tokeniser, texts: Iterable[str], **options: Any) -> "Codec":
-        """Count the tokens of training `texts`; `options` are those of `Vocabulary.build`.
-
-        Subwords are learnt from the texts instead, and use only the option `max_size`.
-        """
+    def build(
+        cls,
+        tokeniser: Tokeniser,
+        texts: Iterable[str],
+        *,
+        specials: Sequence[str] = (UNK, SOS, EOS),
+        max_size: int | None = None,
+        min_count: int = 1,
+    ) -> "Codec":
+        """Build the vocabulary from training `texts`. Subwords use only the option `max_size`."""
+        texts = as_list(texts)
         if tokeniser.unit == "subword":
-            size = options.get("max_size") or subwords.DEFAULT_SIZE
-            model = subwords.learn([tokeniser.normalise(text) for text in as_list(texts)], size)
+            normalised = [tokeniser.normalise(text) for text in texts]
+            model = subwords.learn(normalised, max_size or subwords.DEFAULT_SIZE)
             return cls(replace(tokeniser, subwords=model), Vocabulary(subwords.pieces(model)))
-        return cls(tokeniser, Vocabulary.build(map(tokeniser.split, as_list(texts)), **options))
+        vocabulary = Vocabulary.build(
+            map(tokeniser.split, texts), specials=specials, max_size=max_size, min_count=min_count
+        )
+        return cls(tokeniser, vocabulary)
 
     def encode(self, text: str) -> list[int]:
         return self.encode_tokens(self.tokeniser.split(text))
 
     def encode_tokens(self, tokens: Iterable[str]) -> list[int]:
-        return self.vocabulary.encode(self._listed(tokens))
+        return self.vocabulary.encode(self._respell(tokens))
 
-    def stream(self, lines: Iterable[str]) -> np.ndarray:
+    def stream(self, lines: Iterable[str]) -> NDArray[np.int32]:
         """The ids of all lines, end to end, as one int32 array."""
         return np.fromiter((i for line in as_list(lines) for i in self.encode(line)), np.int32)
 
@@ -130,27 +141,33 @@ class Codec:
 
     def unknown(self, text: str) -> list[str]:
         """The distinct tokens of `text` that will be read as `<unk>`."""
-        tokens = dict.fromkeys(self.tokeniser.split(text))
-        return [t for t in tokens if any(s not in self.vocabulary for s in self._listed([t]))]
+        distinct = dict.fromkeys(self.tokeniser.split(text))
+        return [token for token in distinct if not self._all_listed(self._respell([token]))]
 
     def unwritable(self) -> list[int]:
-        """The ids that are of no use in an output: `<unk>`, `<sos>` and control bytes but tab."""
-        controls = [f"<0x{n:02X}>" for n in range(32) if n != 9 and self.tokeniser.subwords]
-        return [self.vocabulary[t] for t in [UNK, SOS, *controls] if t in self.vocabulary]
+        """The ids that a model should never write: `<unk>`, `<sos>`, and control bytes but tab."""
+        tokens = [UNK, SOS]
+        if self.tokeniser.subwords:
+            tokens += [f"<0x{byte:02X}>" for byte in range(32) if chr(byte) != "\t"]
+        return [self.vocabulary[token] for token in tokens if token in self.vocabulary]
 
-    def _listed(self, tokens: Iterable[str]) -> Iterator[str]:
-        """Each token, or the spelling of it that the vocabulary is likeliest to have."""
+    def _respell(self, tokens: Iterable[str]) -> Iterator[str]:
+        """Each token as it is, or in lower case, or cut into words: the first that is listed."""
         for token in tokens:
             if token in self.vocabulary:
                 yield token
-                continue
-            whole = token.lower() in self.vocabulary or self.tokeniser.unit != "space"
-            if not whole and len(parts := Tokeniser().split(token)) > 1:
-                parts = list(self._listed(parts))
-                if all(part in self.vocabulary for part in parts):
-                    yield from parts
-                    continue
-            yield token.lower()
+            elif token.lower() in self.vocabulary or self.tokeniser.unit != "space":
+                yield token.lower()
+            else:
+                words = Tokeniser().split(token)
+                words = list(self._respell(words)) if len(words) > 1 else []
+                if words and self._all_listed(words):
+                    yield from words
+                else:
+                    yield token.lower()
+
+    def _all_listed(self, tokens: Iterable[str]) -> bool:
+        return all(token in self.vocabulary for token in tokens)
 
 
 def write_ids(path: PathLike, sentences: Iterable[Iterable[int]]) -> None:
@@ -165,16 +182,14 @@ def read_ids(path: PathLike, vocabulary: Vocabulary) -> list[list[int]]:
 
 
 def parse_ids(line: str, vocabulary: Vocabulary, where: str) -> list[int]:
-    for field in (fields := line.split()):
-        if not (
-            field.isascii()
-            and field.isdecimal()
-            and len(field) < 10
-            and int(field) < len(vocabulary)
-        ):
-            raise CourseError(
-                f"{where}: {field[:20]!r} is not an id from 0 to {len(vocabulary) - 1}."
-            )
-    if (ids := list(map(int, fields)))[-1:] != [vocabulary[EOS]]:
+    """The ids on one line of an id file. `where` is what a message calls the line."""
+    ids = []
+    for field in line.split():
+        is_number = field.isascii() and field.isdecimal() and len(field) < 10
+        if not is_number or int(field) >= len(vocabulary):
+            last = len(vocabulary) - 1
+            raise CourseError(f"{where}: {field[:20]!r} is not an id from 0 to {last}.")
+        ids.append(int(field))
+    if not ids or ids[-1] != vocabulary[EOS]:
         raise CourseError(f"{where}, does not end in {vocabulary[EOS]} ({EOS}).")
     return ids

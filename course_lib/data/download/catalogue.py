@@ -9,18 +9,18 @@ from course_lib.data.download import wheels
 
 @dataclass(frozen=True)
 class File:
-    """`size` and `checksum` describe the content, after unpacking if the file is gzipped.
-
-    The checksum is a SHA-256. Where only git's id of a file is known, it is that, and `size` is
-    an upper limit.
-    """
+    """One file of a data set. `size` and `checksum` are those of its content, once unpacked."""
 
     name: str
-    size: int
-    checksum: str
+    size: int  # in bytes; only an upper limit if the checksum is git's
+    checksum: str  # a SHA-256, or else git's id of the file
+
+    @property
+    def has_git_id(self) -> bool:
+        return len(self.checksum) == 40
 
     def matches(self, content: bytes) -> bool:
-        if len(self.checksum) == 40:
+        if self.has_git_id:
             return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest() == self.checksum
         return hashlib.sha256(content).hexdigest() == self.checksum
 
@@ -46,6 +46,8 @@ class Repository:
 
 @dataclass(frozen=True)
 class DataSet:
+    """Some files, and where to get them. A file's address is one of `urls` and then its name."""
+
     files: tuple[File, ...]
     urls: tuple[str, ...]
     wheel: Wheel | None = None

@@ -41,6 +41,7 @@ def is_fetched(name: str) -> bool:
 
 
 def _download(name: str, data_set: DataSet, folder: Path) -> None:
+    """Ask each source in turn for the files that are still missing."""
     missing = _missing(data_set, folder)  # another process may have fetched them meanwhile
     failures = []
     for source in _sources(data_set, folder):
@@ -62,15 +63,17 @@ def _download(name: str, data_set: DataSet, folder: Path) -> None:
 
 
 def _sources(data_set: DataSet, folder: Path) -> Iterator[Folder | Web | Index | Hub]:
+    """The sources to try, in the order that COURSE_SOURCES gives."""
     routes = os.environ.get("COURSE_SOURCES", "").replace(",", " ").split() or _ROUTES
     if unknown := [route for route in routes if route not in _ROUTES]:
         raise CourseError(f"COURSE_SOURCES has {unknown[0]!r}; choose from {','.join(_ROUTES)}.")
     if folder != data_folder():
         yield Folder(str(data_folder()))
+    mirror = os.environ.get("COURSE_MIRROR", "")
+    if mirror.startswith("file://"):
+        mirror = url2pathname(urlsplit(mirror).path)
     for route in routes:
-        if route == "mirror" and (mirror := os.environ.get("COURSE_MIRROR")):
-            if mirror.startswith("file://"):
-                mirror = url2pathname(urlsplit(mirror).path)
+        if route == "mirror" and mirror:
             yield Web(mirror) if "://" in mirror else Folder(mirror)
         elif route == "web":
             yield from map(Web, data_set.urls)
@@ -91,7 +94,7 @@ def _missing(data_set: DataSet, folder: Path) -> list[File]:
 
 
 def _verified(file: File, raw: bytes) -> bytes:
-    """The file's content, unpacked. Servers and browsers add and remove gzip as they please."""
+    """The content, unpacked, if its checksum matches. Servers may add or remove gzip."""
     content = raw
     if raw.startswith(GZIP):
         try:
@@ -102,17 +105,18 @@ def _verified(file: File, raw: bytes) -> bytes:
         return content
     if content[:200].lstrip().lower().startswith((b"<html", b"<!doctype", b"<head")):
         raise SourceError("it looks like a web page, perhaps a log-in or block page")
-    expected = f", {file.size:,} expected" if len(file.checksum) == 64 else ""
+    expected = "" if file.has_git_id else f", {file.size:,} expected"
     raise SourceError(f"wrong checksum ({len(content):,} bytes{expected})")
 
 
 def _store(file: File, raw: bytes, path: Path) -> None:
+    """Write verified bytes, gzipped if the name says so. A copy that a user edited is kept."""
     content = _verified(file, raw)
     if not file.name.endswith(".gz"):
         raw = content
     elif not raw.startswith(GZIP):
         raw = gzip.compress(content, compresslevel=6, mtime=0)
-    if path.is_file() and not raw.startswith(path.read_bytes()):  # not just cut short
+    if path.is_file() and not raw.startswith(path.read_bytes()):  # edited, not just cut short
         aside = path.replace(path.with_name(f"{path.name}.changed-{sha256(path)[:8]}"))
         note(f"{path.name} was not the original; it is kept as {aside.name}.")
     write_atomically(path, raw)

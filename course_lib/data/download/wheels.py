@@ -3,7 +3,6 @@
 import ast
 import gzip
 import pickletools
-import struct
 import warnings
 
 import numpy as np
@@ -15,8 +14,8 @@ def ptb_files(module: bytes) -> list[bytes]:
         statements = ast.parse(module).body
     texts = {}
     for node in statements:
-        if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Subscript):
-            texts[ast.literal_eval(target.slice)] = ast.literal_eval(node.value)
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Subscript):
+            texts[ast.literal_eval(node.targets[0].slice)] = ast.literal_eval(node.value)
     return [(texts[part].rstrip("\n") + "\n").encode() for part in ("train", "valid", "test")]
 
 
@@ -25,14 +24,18 @@ def mnist_files(pickled: bytes) -> list[bytes]:
 
     The pickle is only disassembled: its six array buffers are its only long arguments.
     """
-    buffers = [
-        argument.encode("latin-1") if isinstance(argument, str) else bytes(argument)
-        for _, argument, _ in pickletools.genops(gzip.decompress(pickled))
-        if isinstance(argument, str | bytes | bytearray) and len(argument) > 1000
-    ]
-    images = [
-        (np.frombuffer(b, "<f4") * 256).astype("u1").reshape(-1, 28, 28) for b in buffers[::2]
-    ]
-    labels = [np.frombuffer(b, "<i8").astype("u1") for b in buffers[1::2]]
+    buffers = []
+    for _, argument, _ in pickletools.genops(gzip.decompress(pickled)):
+        if isinstance(argument, str | bytes | bytearray) and len(argument) > 1000:
+            buffers.append(argument.encode("latin-1") if isinstance(argument, str) else argument)
+    pixels = [(np.frombuffer(buffer, "<f4") * 256).astype(np.uint8) for buffer in buffers[0::2]]
+    images = [part.reshape(-1, 28, 28) for part in pixels]
+    labels = [np.frombuffer(buffer, "<i8").astype(np.uint8) for buffer in buffers[1::2]]
+    # The first two parts, for training and validation, make up the original training set.
     arrays = [np.concatenate(images[:2]), np.concatenate(labels[:2]), images[2], labels[2]]
-    return [struct.pack(f">2xBB{a.ndim}I", 8, a.ndim, *a.shape) + a.tobytes() for a in arrays]
+    return [_idx_bytes(array) for array in arrays]
+
+
+def _idx_bytes(array: np.ndarray) -> bytes:
+    magic = bytes([0, 0, 0x08, array.ndim])  # 0x08 is the type of unsigned bytes
+    return magic + np.array(array.shape, ">u4").tobytes() + array.tobytes()

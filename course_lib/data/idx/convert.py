@@ -1,5 +1,6 @@
 """IDX files to NumPy's `.npy`, a piece at a time, so that memory does not grow with the file."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,6 @@ from course_lib.data.idx.reader import open_idx
 from course_lib.errors import CourseError
 from course_lib.files import PathLike, data_folder, exclusive, replacing
 from course_lib.progress import progress_bar
-
-_MNIST = {"TrainImg": "float32", "TrainLabel": None, "TestImg": "float32", "TestLabel": None}
 
 
 def convert_idx(
@@ -31,14 +30,14 @@ def convert_idx(
             raise CourseError(f"Scaled values are fractions, which {wanted.name} cannot hold.")
         _require_replaceable(out)
         header = {"descr": wanted.str, "fortran_order": False, "shape": stream.shape}
-        bar = progress_bar(out.name, total=stream.size, unit="B", unit_scale=True)
+        bar = progress_bar(out.name, total=stream.size, unit="B")
         with bar, replacing(out) as scratch, scratch.open("wb") as file:
             np.lib.format.write_array_header_1_0(file, header)
             for chunk in stream.chunks():
                 values = np.frombuffer(chunk, stream.dtype)
                 if scale:
-                    exact = np.result_type(values.dtype, wanted, np.float32)
-                    values = np.divide(values, np.iinfo(values.dtype).max, dtype=exact)
+                    precision = np.result_type(values.dtype, wanted, np.float32)
+                    values = np.divide(values, np.iinfo(values.dtype).max, dtype=precision)
                 file.write(_cast(values, wanted, source).data)
                 bar.update(len(chunk))
     return out
@@ -50,20 +49,23 @@ def convert_mnist(folder: PathLike | None = None, *, scale: bool = False) -> lis
     Images are float32 [count, 28, 28], from 0 to 255, or to 1 with `scale`. Labels stay bytes.
     The files go in `folder`, or else the data folder.
     """
-    sources, folder = fetch("mnist"), data_folder() if folder is None else Path(folder)
+    train_images, train_labels, test_images, test_labels = fetch("mnist")
+    folder = data_folder() if folder is None else Path(folder)
     with exclusive(folder):
         return [
-            convert_idx(source, folder / f"{name}.npy", dtype=dtype, scale=scale and bool(dtype))
-            for source, (name, dtype) in zip(sources, _MNIST.items(), strict=True)
+            convert_idx(train_images, folder / "TrainImg.npy", dtype="float32", scale=scale),
+            convert_idx(train_labels, folder / "TrainLabel.npy"),
+            convert_idx(test_images, folder / "TestImg.npy", dtype="float32", scale=scale),
+            convert_idx(test_labels, folder / "TestLabel.npy"),
         ]
 
 
 def _number_type(name: DTypeLike) -> np.dtype:
-    try:
-        if (dtype := np.dtype(name)).kind in "iuf":
+    """The integer or float type with this name, in this machine's byte order."""
+    with suppress(TypeError, ValueError, SyntaxError):
+        dtype = np.dtype(name)
+        if dtype.kind in "iuf":
             return dtype.newbyteorder("=")
-    except (TypeError, ValueError, SyntaxError):
-        pass
     raise CourseError(f"{name!r} is not a type of number; try float32, int64 or uint8.")
 
 
@@ -79,11 +81,11 @@ def _require_replaceable(out: Path) -> None:
 
 
 def _cast(values: np.ndarray, dtype: np.dtype, source: PathLike) -> np.ndarray:
-    """Rounding to a narrower float is allowed. Wrapping, truncating and overflow are not."""
+    """Convert to `dtype`. Floats may be rounded, but no value may wrap, truncate or overflow."""
     with np.errstate(all="ignore"):
         cast = values.astype(dtype, copy=False)
     if not np.can_cast(values.dtype, dtype):
-        lost = np.isinf(cast) & ~np.isinf(values) if dtype.kind == "f" else cast != values
+        lost = (np.isinf(cast) & ~np.isinf(values)) if dtype.kind == "f" else (cast != values)
         if lost.any():
             raise CourseError(f"{source} holds {values[lost][0]}, which {dtype.name} cannot hold.")
     return cast

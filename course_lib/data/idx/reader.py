@@ -36,7 +36,8 @@ class IdxFile:
 
     def __init__(self, path: PathLike) -> None:
         with open_idx(path) as stream:
-            self.shape, self.dtype = stream.shape, stream.dtype.newbyteorder("=")
+            self.shape = stream.shape
+            self.dtype = stream.dtype.newbyteorder("=")
             if stream.packed or not stream.size:
                 values = bytearray()  # it grows with what is there, not with what is promised
                 for chunk in stream.chunks():
@@ -49,44 +50,46 @@ class IdxFile:
         return len(self._array)
 
     def __getitem__(self, index: Any) -> Any:
-        return np.array(self._array[index], self.dtype)[()]
+        return np.array(self._array[index], self.dtype)[()]  # [()] makes one value a scalar
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+    def __array__(self, dtype: np.dtype | None = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self._array, dtype or self.dtype)
 
     def read(self) -> np.ndarray:
-        """All of it."""
+        """The whole file as one array."""
         return np.asarray(self)
 
 
 class IdxStream:
-    """A checked header, and the bytes that follow it."""
+    """An open IDX file with its header checked. `size` bytes of values begin at `offset`."""
 
     def __init__(self, file: io.BufferedIOBase, name: str) -> None:
         self._file, self._name = file, name
         self.packed = isinstance(file, gzip.GzipFile)
         magic = self._read(4)
+        if not magic:
+            raise CourseError(f"{name} is not an IDX file: it is empty.")
         if len(magic) < 4 or magic[:2] != b"\0\0":
-            found = (
-                f"begins {magic.hex(' ')}, not 00 00, a type and a count" if magic else "is empty"
-            )
-            raise CourseError(f"{name} is not an IDX file: it {found}.")
-        if magic[2] not in _TYPES:
+            found = f"it begins {magic.hex(' ')}, not 00 00, a type and a count"
+            raise CourseError(f"{name} is not an IDX file: {found}.")
+        type_code, axes = magic[2:]
+        if type_code not in _TYPES:
             known = ", ".join(f"{code:02x}" for code in _TYPES)
-            raise CourseError(f"{name} has the type byte {magic[2]:02x}; IDX knows only {known}.")
-        if not 1 <= (axes := magic[3]) <= _MOST_AXES:
+            raise CourseError(f"{name} has the type byte {type_code:02x}; IDX knows only {known}.")
+        if not 1 <= axes <= _MOST_AXES:
             raise CourseError(f"{name} claims {axes} axes; it can have 1 to {_MOST_AXES}.")
         self.offset = 4 + 4 * axes
-        if len(sizes := self._read(4 * axes)) < 4 * axes:
+        sizes = self._read(4 * axes)
+        if len(sizes) < 4 * axes:
             raise CourseError(
                 f"{name} is cut short: it has {4 + len(sizes)} of its {self.offset} header bytes."
             )
         self.shape: tuple[int, ...] = struct.unpack(f">{axes}I", sizes)
-        self.dtype = np.dtype(_TYPES[magic[2]])
+        self.dtype = np.dtype(_TYPES[type_code])
         self.size = math.prod(self.shape) * self.dtype.itemsize
         if not self.packed:
-            self._require(os.fstat(file.fileno()).st_size - self.offset)
-        if not self.size and math.prod(filter(None, self.shape)) >= 2**60:
+            self._require_size(os.fstat(file.fileno()).st_size - self.offset)
+        if self.size == 0 and math.prod(length for length in self.shape if length) >= 2**60:
             raise CourseError(f"{name} claims the shape {self.shape}, which no array can have.")
 
     def chunks(self) -> Iterator[bytes]:
@@ -95,12 +98,13 @@ class IdxStream:
         while chunk := self._read(_CHUNK):
             found += len(chunk)
             if found > self.size + _MOST_SURPLUS:
-                self._require(found, "at least ")
+                self._require_size(found, "at least ")
+            # Hold back a piece that is cut short or goes past the end: the check below fails.
             if found == self.size or (found < self.size and len(chunk) == _CHUNK):
                 yield chunk
-        self._require(found)
+        self._require_size(found)
 
-    def _require(self, found: int, qualifier: str = "") -> None:
+    def _require_size(self, found: int, qualifier: str = "") -> None:
         if found != self.size:
             fault = "is cut short" if found < self.size else "is too long"
             raise CourseError(
@@ -118,6 +122,7 @@ class IdxStream:
 
 @contextmanager
 def open_idx(path: PathLike) -> Iterator[IdxStream]:
+    """Open an IDX file, plain or gzipped, and read its header."""
     try:
         file = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:

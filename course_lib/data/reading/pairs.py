@@ -27,7 +27,6 @@ def read_pairs(
     reverse: bool = False,
     guess_aligned_header: bool = False,
     cell_breaks_are_gaps: bool = False,
-    format_1: bool = False,
 ) -> Text:
     """Read two line-aligned files or one table: TSV, CSV, JSON or .xlsx. Text may be packed.
 
@@ -36,8 +35,6 @@ def read_pairs(
     aligned files lose a first line that looks like column names. With `cell_breaks_are_gaps`, a
     line break in a cell counts as an empty line, which can set off a title or a footer.
     """
-    guess_aligned_header |= format_1
-    cell_breaks_are_gaps |= format_1
     parse_options(encoding=encoding, separator=separator)  # it refuses what is not one string
     parsed = parse_options(header=header, columns=columns, keep_quotes=keep_quotes, reverse=reverse)
     header, columns, keep_quotes, reverse = parsed.values()

@@ -22,7 +22,6 @@ def read_plain(
     `trim_gutenberg` drops the header and the licence of a book from Project Gutenberg.
     The other options of `read_pairs` are refused if they are set.
     """
-    trim_gutenberg &= not pair_options.pop("format_1", False)
     if len(paths) != 1:
         raise CourseError(f"A language model reads one text file, not {len(paths)}.")
     for option, value in pair_options.items():

@@ -54,7 +54,7 @@ def read_records(name: str, text: str) -> Table:
     # The commonest order of keys comes first, so that one odd record cannot swap the sides.
     orders = Counter(tuple(cells) for _, cells in flat).most_common()
     paths = list(dict.fromkeys(path for order, _ in orders for path in order))
-    if len(paths) == 1 or len(paths) > MOST_COLUMNS:
+    if records and not 2 <= len(paths) <= MOST_COLUMNS:
         raise CourseError(
             f"{name} has no list of records with two sentences each; write each pair as in "
             '{"de": "Danke.", "en": "Thanks."}.'
