@@ -11,8 +11,10 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from course_lib.classroom import diagrams
 from course_lib.classroom.lesson_folders import LESSON_FOLDERS
+from course_lib.errors import CourseError
 from course_lib.files import bundled, in_repository, lessons
 from course_tools.authoring import tables
+from course_tools.authoring.facts import Lesson
 from course_tools.authoring.pieces import english_pieces
 from course_tools.workspace.editions import read_pieces, text_fingerprint
 
@@ -82,6 +84,13 @@ def test_no_two_diagrams_have_one_name():
 def test_a_diagram_that_an_old_copy_calls_names_the_remedy():
     with pytest.raises(AttributeError, match="course update"):
         diagrams.lstm()
+
+
+def test_a_fact_that_has_no_translation_is_named():
+    lesson = Lesson(lessons()[1], "zh")
+    lesson.facts["result"] = {"en": "A good score"}
+    with pytest.raises(CourseError, match=r"facts\.toml needs `result\.zh`"):
+        lesson.text("result", default="")
 
 
 @pytest.fixture(scope="module")

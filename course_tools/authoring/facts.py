@@ -1,4 +1,8 @@
-"""What the tables and the site say of each lesson, from its notebook and its `facts.toml`."""
+"""What the tables and the site say of each lesson, from its notebook and its `facts.toml`.
+
+A lesson's facts are `needs`, `builds`, `aim`, `trouble` and its glossary `terms`, and perhaps
+`result`, `short_title`, `part` and `gallery`. An assignment's are `after` and `builds`.
+"""
 
 import re
 import tomllib
@@ -21,7 +25,10 @@ class Lesson:
         self.number = number_of(path)
         self.notebook = read_notebook(path)  # in English
         self._file = lesson_folder(self.number) / "facts.toml"
-        self.facts = tomllib.loads(self._file.read_text("utf-8"))
+        try:
+            self.facts = tomllib.loads(self._file.read_text("utf-8"))
+        except (OSError, tomllib.TOMLDecodeError) as error:
+            raise CourseError(f"{self._file} cannot be read. {error}") from None
 
         opening = self.notebook.cells[0]
         translated = read_pieces(translation_of(path, language)).get(opening.id)
@@ -29,12 +36,13 @@ class Lesson:
         self.title = text.partition("\n")[0].removeprefix("# ")  # as in "12. Attention"
 
     def text(self, name: str, default: str | None = None) -> str:
-        """The fact `name` in this language, or else in English. Without `default` it must exist."""
-        versions = self.facts.get(name, {})
-        text = versions.get(self.language, versions.get("en", default))
-        if text is None:
-            raise CourseError(f"{self._file} needs `{name}.en`.")
-        return text
+        """The fact `name` in this language. A fact that has a `default` may be left out."""
+        if name not in self.facts and default is not None:
+            return default
+        try:
+            return self.facts[name][self.language]
+        except (KeyError, TypeError):
+            raise CourseError(f"{self._file} needs `{name}.{self.language}`.") from None
 
     def link(self, text: str, page: str) -> str:
         """A Markdown link to the notebook, from the repository's file `page`."""

@@ -16,7 +16,7 @@ from course_lib.errors import CourseError
 from course_lib.files import LANGUAGES, bundled, in_repository, write_atomically
 from course_tools.authoring.facts import Lesson, read_lessons
 from course_tools.authoring.pieces import english_pieces
-from course_tools.notebook.document import as_bytes, has_tag, read_notebook
+from course_tools.notebook.document import as_bytes, has_tag, prose, read_notebook
 from course_tools.workspace.editions import Piece, read_pieces, text_fingerprint, translation_of
 
 _MAP_CELL = "d45670e7"  # the id of the cell with the first lesson's map
@@ -41,7 +41,7 @@ class Tables:
             bundled("docs/glossary.md"): {"glossary": self.glossary},
         }
         for lesson in self.lessons + self.assignments:
-            edits[lesson.path] = {lesson.notebook.cells[-1].id: partial(self.closing, lesson)}
+            edits[lesson.path] = {prose(lesson.notebook)[-1].id: partial(self.closing, lesson)}
         edits[self.lessons[0].path][_MAP_CELL] = self.course_map
         return edits
 
@@ -138,8 +138,8 @@ def _replaced(text: str, pattern: str, new: str) -> str:
 
 def _with_rows(text: str, rows: Iterable[Sequence[str]]) -> str:
     """`text`, with `rows` in place of all that lies below the header of its table."""
-    lines = ("\n| " + " | ".join(row) + " |" for row in rows)
-    return _replaced(text, r"(?<=---\|)(\n\|.*)+", re.sub(r"(?<=\|)  (?=\|)", " ", "".join(lines)))
+    lines = ["\n|" + "".join(f" {cell} |" if cell else " |" for cell in row) for row in rows]
+    return _replaced(text, r"(?<=---\|)(\n\|.*)+", "".join(lines))
 
 
 def stale_files() -> dict[Path, bytes]:
@@ -156,23 +156,34 @@ def stale_files() -> dict[Path, bytes]:
             translation = translation_of(original, language)
             pieces = read_pieces(translation)
             with speaking(language):
-                for key in pieces.keys() & edits[language][original].keys():
-                    fingerprint, text = pieces[key]
-                    if pieces[key].translates(before[key]):  # a stale piece must remain stale
-                        fingerprint = text_fingerprint(after[key])
-                    pieces[key] = Piece(fingerprint, edits[language][original][key](text))
-            if pieces != read_pieces(translation):
+                edited = _edited(pieces, edits[language][original], before, after)
+            if edited != pieces:
                 marked = [
-                    f"<!-- {key} {p.fingerprint} -->\n{p.text}\n" for key, p in pieces.items()
+                    f"<!-- {key} {p.fingerprint} -->\n{p.text}\n" for key, p in edited.items()
                 ]
                 files[translation] = "\n".join(marked).encode()
     return files
 
 
+def _edited(
+    pieces: dict[str, Piece], edits: dict[str, Edit], before: dict[str, str], after: dict[str, str]
+) -> dict[str, Piece]:
+    """A translation after `edits`, whose English has gone from `before` to `after`."""
+    edited = dict(pieces)
+    for key in pieces.keys() & edits.keys():
+        was_current = pieces[key].translates(before[key])  # a stale piece must remain stale
+        fingerprint = text_fingerprint(after[key]) if was_current else pieces[key].fingerprint
+        edited[key] = Piece(fingerprint, edits[key](pieces[key].text))
+    return edited
+
+
 def _original_with(original: Path, pieces: dict[str, str]) -> bytes:
     """The content of a notebook or a page whose English pieces are now `pieces`."""
     if original.suffix == ".md":
-        return ("\n\n".join(pieces.values()) + "\n").encode()
+        text = original.read_text("utf-8")
+        for key, section in english_pieces(original).items():
+            text = text.replace(section, pieces[key])
+        return text.encode()
     notebook = read_notebook(original)
     for cell in notebook.cells:
         cell.source = pieces.get(cell.id, cell.source)
