@@ -42,12 +42,12 @@ if sys.argv[1] == "logical":
     three = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1", "CPU:2"])
     run.find_replicas = lambda: replicas.Replicas(three)
 
-def share(rows, share=step.share):
-    index, weights = share(rows)
-    tf.print("rows", index, summarize=-1, output_stream=sys.stdout)
-    return index, weights
+def own_rows(batch_size, own_rows=step.own_rows):
+    rows, counts = own_rows(batch_size)
+    tf.print("rows", rows, summarize=-1, output_stream=sys.stdout)
+    return rows, counts
 
-step.share = share
+step.own_rows = own_rows
 save = checkpoint.write_arrays  # slowed, so that a kill cannot come too late
 checkpoint.write_arrays = lambda *arguments: (save(*arguments), time.sleep(0.3))
 sys.exit(main(sys.argv[2:]))
@@ -97,7 +97,7 @@ def assert_same_training(one, other):
             np.testing.assert_allclose(ours[name], theirs[name], atol=2e-4)
 
 
-@pytest.mark.slow
+@pytest.mark.system
 def test_two_workers_share_the_rows_survive_a_kill_and_end_as_one_worker_does(start, tmp_path):
     finish(start("attention", "alone"))
     chief, second = start("attention", "chief", "second")
@@ -115,7 +115,7 @@ def test_two_workers_share_the_rows_survive_a_kill_and_end_as_one_worker_does(st
     assert_same_training(tmp_path / "chief", tmp_path / "alone")
 
 
-@pytest.mark.slow
+@pytest.mark.system
 @pytest.mark.parametrize(
     ("model", "size"), [("lm", "--layers=1"), ("gpt", "--layers=1 --max-length=6 --steps=10")]
 )
@@ -125,7 +125,7 @@ def test_devices_in_one_process_carry_a_language_models_state(start, tmp_path, m
     assert_same_training(tmp_path / "shared", tmp_path / "alone")
 
 
-@pytest.mark.slow
+@pytest.mark.system
 def test_two_workers_train_a_transformer_with_muon_as_one_does(start, tmp_path):
     flags = ["--width", "8", "--layers", "1", "--dropout", "0.1", "--steps", "10"]
     finish(start("transformer", "alone", flags=flags))
@@ -133,7 +133,7 @@ def test_two_workers_train_a_transformer_with_muon_as_one_does(start, tmp_path):
     assert_same_training(tmp_path / "chief", tmp_path / "alone")
 
 
-@pytest.mark.slow
+@pytest.mark.system
 def test_a_worker_with_other_settings_says_so(start):
     _, second = start("lm", "chief", "second", last_flags=("--seed", "1"))
     assert "differ from the chief's" in second.communicate(timeout=300)[1]

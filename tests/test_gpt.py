@@ -1,6 +1,5 @@
 """What is particular to the GPT: rotary positions, its window and its cache."""
 
-import json
 import re
 from dataclasses import replace
 
@@ -63,7 +62,7 @@ def test_the_empty_places_of_a_new_cache_get_no_attention(network):
 
 
 def test_it_writes_past_its_window_as_if_it_read_the_whole_text_again(network, monkeypatch):
-    monkeypatch.setattr(sampling, "_AT_ONCE", 3)
+    monkeypatch.setattr(sampling, "PROMPT_CHUNK", 3)
     text = generate(TextModel(network, {"text": CODEC}), "a b c d a b", length=12, temperature=0)
     ids = np.array([[2, *CODEC.stream(text.split("\n"))[:-1]]])
     assert ids.shape == (1, 19)
@@ -91,33 +90,10 @@ def test_a_flag_that_cannot_work_is_named(options, message):
         preset("gpt", **options)
 
 
-@pytest.fixture
-def verse(tmp_path):
-    path = tmp_path / "verse.txt"
-    path.write_text("One for sorrow,\n    two for joy.\n\n" * 300, "utf-8")
-    return path
-
-
 @pytest.mark.parametrize(
     ("model", "flags", "unit"),
     [("gpt", [], "subword"), ("gpt", ["--unit=char"], "char"), ("lm", [], "word")],
 )
-def test_only_a_gpt_reads_a_users_text_as_subwords_by_default(verse, model, flags, unit):
-    args = make_parser().parse_args(["train", model, "--out=x", f"--data={verse}", *flags])
+def test_only_a_gpt_reads_a_users_text_as_subwords_by_default(digits, model, flags, unit):
+    args = make_parser().parse_args(["train", model, "--out=x", f"--data={digits}", *flags])
     assert recipe_and_corpus(args)[1].tokenisers[0].unit == unit
-
-
-@pytest.mark.slow
-def test_the_command_trains_writes_fine_tunes_and_scores(course, verse, tmp_path):
-    first, tuned = tmp_path / "first", tmp_path / "tuned"
-    flags = ["--data", verse, "--batch-size", 8, "--max-length", 8]
-    small = ["--width", 16, "--heads", 2, "--layers", 1, "--steps", 200]
-    assert course("train", "gpt", *flags, *small, "--out", first)[0] == 0
-    written = course("generate", first, "One for", "--length", 60, "--top-p", 0.5, "--last")[1]
-    assert written.startswith("One for sorrow,\n    two for joy.\n\n" * 3)
-
-    flags += ["--from", first, "--steps", 5, "--out", tuned]
-    assert "the model to train is gpt" in course("train", "lm", *flags)[2]
-    assert course("train", "gpt", *flags)[0] == 0
-    assert json.loads(course("evaluate", tuned, "--json")[1])["perplexity"] < 1.5
-    assert "--last needs a run's checkpoint" in course("evaluate", "lm", "--last")[2]

@@ -52,7 +52,7 @@ def test_a_consumer_that_leaves_or_runs_out_of_data_leaves_no_thread(ending):
     assert not runners()
 
 
-@pytest.mark.slow
+@pytest.mark.system
 def test_each_cell_of_lesson_05_can_be_interrupted_and_run_twice():
     cells = [cell.source for cell in nbformat.read(LESSON, 4).cells if cell.cell_type == "code"]
     kernel, client = start_new_kernel()

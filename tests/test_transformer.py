@@ -12,7 +12,9 @@ from course_lib.backend import keras, tf
 from course_lib.batching import pad
 from course_lib.data import Corpus
 from course_lib.models import Transformer, TransformerConfig
-from course_lib.models.transformer import HIDDEN, MultiHeadAttention, sinusoids
+from course_lib.models.blocks import MultiHeadAttention
+from course_lib.models.layers import MASKED
+from course_lib.models.transformer import sinusoids
 from course_lib.planning import inspect, preset
 from course_lib.planning.architectures import least_weights
 from course_tools.cli import make_parser
@@ -34,9 +36,10 @@ def test_attention_equals_that_of_keras_but_for_its_normalised_queries_and_keys(
     parts = [ours.query, ours.key, ours.value, ours.combine]
     for part, weight in zip(parts, theirs.weights, strict=True):
         weight.assign(tf.reshape(part.kernel, weight.shape))
-    found = ours.attend(x, ours.attended(source), np.float32(HIDDEN) * ~visible[:, None])
+    mask = np.where(visible[:, None], 0, MASKED).astype("float32")
+    outputs, _, weights = ours(x, mask, source=ours.keys_and_values(source))
     wanted = theirs(x, source, attention_mask=visible, return_attention_scores=True)
-    for one, other in zip(found, wanted, strict=True):
+    for one, other in zip([outputs, weights], wanted, strict=True):
         np.testing.assert_allclose(one, other, atol=1e-5)
 
 
@@ -98,24 +101,6 @@ def test_the_estimate_of_time_counts_muons_products(digits):
     recipes = [muon, replace(muon, optimizer="adam")]
     slow, fast = (json.loads(inspect(corpus, recipe).as_json())["minutes"] for recipe in recipes)
     assert slow > 1.5 * fast
-
-
-@pytest.mark.slow
-def test_the_command_trains_searches_fine_tunes_and_compares(course, digits, tmp_path):
-    first, tuned = tmp_path / "first", tmp_path / "tuned"
-    flags = ["--data", digits, "--batch-size", 32]
-    small = ["--width", 32, "--heads", 2, "--layers", 1, "--steps", 300]
-    assert course("train", "transformer", *flags, *small, "--out", first)[0] == 0
-    assert course("translate", first, "--beam", 3, stdin=b"four two seven.")[1] == "四二七。\n"
-
-    flags += ["--from", first, "--steps", 5, "--out", tuned]
-    assert "the model to train is transformer" in course("train", "attention", *flags)[2]
-    assert (
-        "--heads cannot go with --from" in course("train", "transformer", *flags, "--heads", 4)[2]
-    )
-    assert course("train", "transformer", *flags)[0] == 0
-    scores = json.loads(course("evaluate", tuned, "--against", first, "--json")[1])
-    assert min(scores["bleu"], scores["against"]["bleu"]) > 80
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,23 @@
-"""Two ways to score source positions, and the weighted average that follows from either."""
+"""The attention of a recurrent translator, with two ways to score the source's positions."""
 
 from typing import NamedTuple
 
 from course_lib.backend import keras, tf
-from course_lib.models.layers import linear
+from course_lib.models.layers import MASKED, built, initializer
 
 
 class Memory(NamedTuple):
-    """What the decoder may look at. The keys are worked out once for each sentence."""
+    """The encoded source. Its keys are worked out once for each sentence."""
 
     keys: tf.Tensor  # [batch, source, width]
     values: tf.Tensor  # [batch, source, encoder outputs]
-    mask: tf.Tensor  # [batch, source]
+    mask: tf.Tensor  # [batch, source]: 1 on tokens, and 0 on padding
+
+
+def dense(inputs: int, outputs: int, init_range: float | None) -> keras.layers.Dense:
+    """A dense layer without a bias."""
+    start = initializer(init_range, default="glorot_uniform")
+    return built(keras.layers.Dense(outputs, use_bias=False, kernel_initializer=start), inputs)
 
 
 class Attention(keras.Layer):
@@ -25,29 +31,32 @@ class Attention(keras.Layer):
         return values
 
     def scores(self, queries: tf.Tensor, keys: tf.Tensor) -> tf.Tensor:
+        """How well each query matches each key, [batch, time, source]."""
         return tf.matmul(queries, keys, transpose_b=True) / keys.shape[-1] ** 0.5
 
-    def attend(self, queries: tf.Tensor, memory: Memory) -> tuple[tf.Tensor, tf.Tensor]:
-        """Contexts [batch, time, encoder outputs] and weights [batch, time, source]."""
+    def call(self, queries: tf.Tensor, memory: Memory) -> tuple[tf.Tensor, tf.Tensor]:
+        """Average the memory's values for each of the queries, [batch, time, width].
+
+        Returns contexts [batch, time, encoder outputs], and the weights [batch, time, source].
+        """
         scores = self.scores(queries, memory.keys)
-        weights = tf.nn.softmax(tf.where(memory.mask[:, None] > 0, scores, -1e9))
+        scores = tf.where(memory.mask[:, None] > 0, scores, MASKED)
+        weights = tf.nn.softmax(scores)
         return tf.matmul(weights, memory.values), weights
 
 
 class AdditiveAttention(Attention):
-    """Bahdanau's score, v . tanh(query W + value U), without biases."""
+    """Attention with Bahdanau's score, v . tanh(query W + value U)."""
 
-    def __init__(self, width: int, value_width: int, limit: float | None) -> None:
+    def __init__(self, width: int, value_width: int, init_range: float | None) -> None:
         super().__init__()
-        self.query = linear(width, width, limit)
-        self.key = linear(value_width, width, limit)
-        self.v = linear(width, 1, limit)
+        self.query = dense(width, width, init_range)
+        self.key = dense(value_width, width, init_range)
+        self.v = dense(width, 1, init_range)
 
     def keys(self, values: tf.Tensor) -> tf.Tensor:
         return self.key(values)
 
     def scores(self, queries: tf.Tensor, keys: tf.Tensor) -> tf.Tensor:
-        hidden = tf.tanh(
-            self.query(queries)[:, :, None] + keys[:, None]
-        )  # [batch, time, source, w]
-        return self.v(hidden)[..., 0]
+        sums = self.query(queries)[:, :, None] + keys[:, None]  # [batch, time, source, width]
+        return self.v(tf.tanh(sums))[..., 0]

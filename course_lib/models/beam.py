@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-# Each row is a hypothesis that has not ended. Given its sentence, the row of the last call that it
-# grew from (at first, its sentence), and its last token, return the log-probabilities and the ids
-# of its best next tokens, both [rows, up to the beam's width].
+# One step of a network. Each row is a hypothesis that has not ended. It takes each row's sentence,
+# the row of the last call that it grew from (at first, its sentence), and its last token.
+# It returns the log-probabilities and ids of the best next tokens, both [rows, candidates].
 Advance = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
@@ -17,46 +17,55 @@ class Hypothesis(NamedTuple):
 
 
 def beam_search(
-    advance: Advance, limits: list[int], *, beam: int, sos: int, eos: int, alpha: float
+    advance: Advance, max_lengths: list[int], *, beam: int, sos: int, eos: int, alpha: float
 ) -> list[list[Hypothesis]]:
-    """Up to `beam` hypotheses for each sentence, the best first. `limits` are their most ids.
+    """Return up to `beam` hypotheses for each sentence, the best first.
 
     The beam holds the likeliest hypotheses, ended or not, and the search stops when all of them
     have ended. They are then ranked by log-probability / length ** alpha. An ended hypothesis is
     never computed again, so one long sentence does not slow its batch.
     """
-    count, most = len(limits), np.array(limits)[:, None]
-    sentences = np.arange(count)[:, None]
-    totals = np.full((count, beam), -np.inf)  # log-probabilities; -inf is an empty place
+    batch_size = len(max_lengths)
+    limits = np.array(max_lengths)[:, None]
+    sentences = np.arange(batch_size)[:, None]
+    ids = np.full((batch_size, beam, 1), sos)  # [batch, beam, length]
+    totals = np.full((batch_size, beam), -np.inf)  # log-probabilities; -inf is an empty place
     totals[:, 0] = 0
-    ids = np.full((count, beam, 1), sos)
-    rows = np.repeat(sentences, beam, axis=1)
-    for length in range(most.max()):
-        ended = (ids[..., -1] == eos) | (length >= most)
-        if not (live := np.isfinite(totals) & ~ended).any():
-            break
-        log_p, tokens = advance(np.nonzero(live)[0], rows[live], ids[live, -1])
-        width = log_p.shape[1]
-        offers, following = (
-            np.full((count, beam, width), -np.inf),
-            np.full((count, beam, width), eos),
-        )
-        offers[live], following[live] = totals[live, None] + log_p, tokens
-        offers[ended, 0] = totals[ended]  # it stays as it is, and is padded with <eos>
-        best = np.argsort(-offers.reshape(count, -1), axis=1, kind="stable")[:, :beam]
-        parents, choices = np.divmod(best, width)
-        totals = offers[sentences, parents, choices]
-        ids = np.dstack([ids[sentences, parents], following[sentences, parents, choices]])
-        rows = (np.cumsum(live) - 1).reshape(count, beam)[sentences, parents]
+    parent_rows = np.repeat(sentences, beam, axis=1)
 
-    ids = ids[..., 1:]
-    lengths = np.minimum((ids != eos).sum(axis=2) + 1, most)
+    for length in range(limits.max()):
+        ended = (ids[..., -1] == eos) | (length >= limits)  # [batch, beam]
+        live = np.isfinite(totals) & ~ended
+        if not live.any():
+            break
+        log_p, tokens = advance(np.nonzero(live)[0], parent_rows[live], ids[live, -1])
+
+        # A live hypothesis has several candidates. An ended one has one: itself, padded with <eos>.
+        candidates = log_p.shape[1]
+        candidate_totals = np.full((batch_size, beam, candidates), -np.inf)
+        candidate_tokens = np.full((batch_size, beam, candidates), eos)
+        candidate_totals[live] = totals[live, None] + log_p
+        candidate_tokens[live] = tokens
+        candidate_totals[ended, 0] = totals[ended]
+
+        # Each sentence keeps its `beam` best candidates, from whichever hypotheses they come.
+        ranking = np.argsort(-candidate_totals.reshape(batch_size, -1), axis=1, kind="stable")
+        parents, choices = np.divmod(ranking[:, :beam], candidates)
+        totals = candidate_totals[sentences, parents, choices]
+        ids = np.dstack([ids[sentences, parents], candidate_tokens[sentences, parents, choices]])
+        rows = (np.cumsum(live) - 1).reshape(batch_size, beam)  # in the call to `advance` above
+        parent_rows = rows[sentences, parents]
+
+    ids = ids[..., 1:]  # without <sos>
+    lengths = np.minimum((ids != eos).sum(axis=2) + 1, limits)
     scores = totals / lengths**alpha
+    return [_ranked(ids[n], lengths[n], scores[n]) for n in range(batch_size)]
+
+
+def _ranked(ids: np.ndarray, lengths: np.ndarray, scores: np.ndarray) -> list[Hypothesis]:
+    """One sentence's beam, best first, without its padding and its empty places."""
     return [
-        [
-            Hypothesis(ids[s, k, : lengths[s, k]].tolist(), float(scores[s, k]))
-            for k in np.argsort(-scores[s], kind="stable")
-            if np.isfinite(scores[s, k])
-        ]
-        for s in range(count)
+        Hypothesis(ids[place, : lengths[place]].tolist(), float(scores[place]))
+        for place in np.argsort(-scores, kind="stable")
+        if np.isfinite(scores[place])
     ]

@@ -1,86 +1,114 @@
-"""A GPT: a Transformer's decoder alone, with rotary positions. Lesson 18 builds it.
+"""A GPT: Transformer blocks under a causal mask, with rotary positions. Lesson 18 builds it.
 
 Each position attends to itself and to the `window - 1` positions before it, whose keys and values
 are the state. So a text of any length can be read, and how it is cut into calls changes nothing.
+The block and its attention are in `blocks.py`.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from course_lib.backend import keras, tf
-from course_lib.models.layers import Network, embedding
-from course_lib.models.transformer import (
-    HIDDEN,
-    Attended,
-    EncoderBlock,
+from course_lib.models.blocks import (
+    KeysAndValues,
     Linear,
     MultiHeadAttention,
-    norm,
+    TransformerBlock,
+    rms_norm,
 )
+from course_lib.models.layers import MASKED, Network, embedding
 from course_lib.planning.configs import GPTConfig
 
 
 class Cache(NamedTuple):
-    layers: list[Attended]  # of the last `window - 1` positions; the keys are not yet rotated
+    """The key-value cache of the last `window - 1` positions."""
+
+    layers: list[KeysAndValues]  # one for each block; the keys are not yet rotated
     filled: tf.Tensor  # [batch, window - 1]: 0 before the start of the text, and else 1
 
 
 def rotate(x: tf.Tensor, positions: tf.Tensor) -> tf.Tensor:
-    """Turn pairs of entries of [..., time, width] by angles that grow with the position."""
+    """Turn pairs of entries of `x`, [..., time, width], by angles that grow with the position.
+
+    The dot product of two rotated vectors then depends only on the distance between them.
+    """
     half = x.shape[-1] // 2
     frequencies = 10_000.0 ** -(np.arange(half, dtype=np.float32) / half)
-    angles = tf.cast(positions, tf.float32)[:, None] * frequencies
-    (first, second), cos, sin = tf.split(x, 2, -1), tf.cos(angles), tf.sin(angles)
-    return tf.concat([first * cos - second * sin, first * sin + second * cos], -1)
+    angles = tf.cast(positions, tf.float32)[:, None] * frequencies  # [time, half]
+    first, second = tf.split(x, 2, axis=-1)  # entry i is paired with entry i + half
+    cos, sin = tf.cos(angles), tf.sin(angles)
+    return tf.concat([first * cos - second * sin, first * sin + second * cos], axis=-1)
 
 
 class RotaryAttention(MultiHeadAttention):
+    """Attention that rotates its queries and keys before it compares them."""
+
     def scores(self, queries: tf.Tensor, keys: tf.Tensor) -> tf.Tensor:
-        """The queries belong to the last keys. Only distances matter, so the first key is at 0."""
-        positions = tf.range(tf.shape(keys)[2])
-        queries = rotate(queries, positions[-tf.shape(queries)[2] :])
-        return super().scores(queries, rotate(keys, positions))
+        # Only distances matter, so the oldest key can always be at position 0.
+        key_positions = tf.range(tf.shape(keys)[2])
+        query_positions = key_positions[-tf.shape(queries)[2] :]  # the newest ones
+        return super().scores(rotate(queries, query_positions), rotate(keys, key_positions))
+
+
+def causal_mask(filled: tf.Tensor, time: tf.Tensor, window: int) -> tf.Tensor:
+    """The attention mask of `time` new positions, [batch, 1, time, window - 1 + time].
+
+    `filled`, [batch, window - 1 + time], is 1 where the cached or new position holds a token.
+    """
+    key_positions = tf.range(window - 1 + time)
+    query_positions = key_positions[window - 1 :, None]
+    distances = query_positions - key_positions  # negative for a key in the future
+    in_window = tf.cast((distances >= 0) & (distances < window), tf.float32)
+    visible = in_window * filled[:, None, None, :]
+    return MASKED * (1 - visible)
 
 
 class GPT(Network):
+    """A language model made of attention, with one embedding for its input and its softmax."""
+
     def __init__(self, config: GPTConfig) -> None:
         super().__init__()
-        self.config, width = config, config.width
-        self.embedding = embedding(config.vocabulary_size, width, width**-0.5)
-        self.blocks = [EncoderBlock(config, RotaryAttention) for _ in range(config.layers)]
-        self.final_norm = norm(width)
-        self.projection, self.output_norm = Linear(width, width), norm(width)
+        self.config = config
+        width = config.width
+        self.embedding = embedding(config.vocabulary_size, width, init_range=width**-0.5)
+        self.blocks = [TransformerBlock(config, RotaryAttention) for _ in range(config.layers)]
+        self.final_norm = rms_norm(width)
+        self.projection = Linear(width, width)
+        self.output_norm = rms_norm(width)
         self.bias = self.add_weight(shape=[config.vocabulary_size], initializer="zeros")
         self.embedding_dropout = keras.layers.Dropout(config.embedding_dropout)
-        # In training, a row sometimes loses its cache. Or it would never see a text begin.
         self.cache_dropout = keras.layers.Dropout(0.25, noise_shape=(None, 1))
         self.built = True
 
     @property
-    def output_table(self) -> Any:
+    def output_table(self) -> keras.Variable:
         return self.embedding.embeddings
 
     def zero_state(self, batch_size: int) -> Cache:
-        heads, past = self.config.heads, self.config.window - 1
-        zeros = tf.zeros([batch_size, heads, past, self.config.width // heads])
-        return Cache([Attended(zeros, zeros) for _ in self.blocks], tf.zeros([batch_size, past]))
+        """An empty cache: all its places exist, and are marked as not filled."""
+        heads, positions = self.config.heads, self.config.window - 1
+        zeros = tf.zeros([batch_size, heads, positions, self.config.width // heads])
+        layers = [KeysAndValues(zeros, zeros) for _ in self.blocks]
+        return Cache(layers, filled=tf.zeros([batch_size, positions]))
 
-    def call(self, ids: tf.Tensor, state: Any, training: bool = False) -> tuple[tf.Tensor, Cache]:
-        """Ids [batch, time] to features [batch, time, width], and the state to carry on with."""
-        (layers, filled), window, time = state, self.config.window, tf.shape(ids)[1]
+    def call(self, ids: tf.Tensor, state: Cache, training: bool = False) -> tuple[tf.Tensor, Cache]:
+        """Turn ids [batch, time] into features [batch, time, width]. Also returns the new cache."""
+        layers, filled = state
+        time = tf.shape(ids)[1]
+
+        # In training, a row sometimes loses its cache, or it would never see a text begin.
+        # Dropout scales up what it keeps, and the sign makes that 1 again.
         filled = tf.sign(self.cache_dropout(filled, training=training))
-        filled = tf.concat([filled, tf.ones_like(ids, tf.float32)], 1)
-        positions = tf.range(window - 1 + time)
-        distances = positions[window - 1 :, None] - positions
-        near = tf.cast((distances >= 0) & (distances < window), tf.float32)
-        hidden = HIDDEN * (1 - near * filled[:, None, None, :])
+        filled = tf.concat([filled, tf.ones_like(ids, tf.float32)], axis=1)
+        mask = causal_mask(filled, time, self.config.window)
 
-        x, caches = self.embedding(ids) * self.config.width**0.5, []
+        x = self.embedding(ids) * self.config.width**0.5  # [batch, time, width]
         x = self.embedding_dropout(x, training=training)
+        new_layers = []
         for block, past in zip(self.blocks, layers, strict=True):
-            x, cache = block.attend_to_self(x, past, hidden, training)
-            x = block.feed_forward(x, training)
-            caches.append(Attended(cache.keys[:, :, time:], cache.values[:, :, time:]))
+            x, (keys, values) = block(x, mask, past, training=training)
+            # `time` positions have come in, so as many of the oldest go out.
+            new_layers.append(KeysAndValues(keys[:, :, time:], values[:, :, time:]))
         features = self.output_norm(self.projection(self.final_norm(x)))
-        return features, Cache(caches, filled[:, time:])
+        return features, Cache(new_layers, filled[:, time:])

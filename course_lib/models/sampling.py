@@ -1,7 +1,5 @@
 """From a language model to text."""
 
-from itertools import chain
-
 import numpy as np
 
 from course_lib.arguments import require_positive
@@ -13,7 +11,7 @@ from course_lib.models.interfaces import LanguageModelProtocol
 from course_lib.models.saved import TextModel
 
 MAX_TEMPERATURE = 1e30
-_AT_ONCE = 500  # tokens of a prompt: attention's memory grows with the square of this
+PROMPT_CHUNK = 500  # tokens read in one call: attention's memory grows with the square of this
 
 
 def generate(
@@ -26,7 +24,7 @@ def generate(
     top_p: float | None = None,
     seed: int | None = None,
 ) -> str:
-    """The prompt as the model reads it, and `length` sampled tokens. `<eos>` starts a new line.
+    """Return the prompt as the model reads it, and `length` sampled tokens. `<eos>` ends a line.
 
     The logits are divided by `temperature`; at 0, the likeliest token is always taken. With
     `top_k`, only that many of the likeliest tokens can be drawn. With `top_p`, of those that are
@@ -34,7 +32,8 @@ def generate(
     """
     if not 0 <= temperature <= MAX_TEMPERATURE:
         raise CourseError(f"A temperature is from 0 to {MAX_TEMPERATURE}, not {temperature}.")
-    require_positive(top_k=1 if top_k is None else top_k)
+    if top_k is not None:
+        require_positive(top_k=top_k)
     if top_p is not None and not 0 < top_p <= 1:
         raise CourseError(f"--top-p is a probability above 0 and up to 1, not {top_p}.")
     if model.translates:
@@ -43,44 +42,62 @@ def generate(
     codec = model.codecs["text"]
     eos = codec.vocabulary[EOS]
     random = np.random.default_rng(seed)
-    lines, not_first = _read_prompt(codec, prompt)
-    unread = [eos, *chain.from_iterable(map(codec.encode_tokens, lines))][:-1]
     # PTB's models do write <unk>, which is a word of their text.
     banned = codec.unwritable() if codec.tokeniser.exact else []
+
+    lines, banned_first = _read_prompt(codec, prompt)
+    unread = [eos]  # in training, every line followed an <eos>
+    for line in lines:
+        unread += codec.encode_tokens(line)
+    unread.pop()  # the last line has not ended
+
     state = network.zero_state(1)
     for position in range(length):
-        for start in range(0, len(unread), _AT_ONCE):
-            features, state = network(tf.constant([unread[start : start + _AT_ONCE]]), state)
-        logits = network.logits(features[:, -1:])[0, 0].numpy()
-        logits[banned if position else banned + not_first] = -np.inf
-        if top_k:
-            logits[np.argsort(-logits, kind="stable")[top_k:]] = -np.inf
-        if top_p and temperature:
-            logits[_outside_nucleus(logits, temperature, top_p)] = -np.inf
-        noise = random.gumbel(size=len(logits))  # the largest sum is then a draw from the softmax
-        unread = [int(np.argmax(logits + temperature * noise))]
-        if unread == [eos]:
+        for start in range(0, len(unread), PROMPT_CHUNK):
+            features, state = network(tf.constant([unread[start : start + PROMPT_CHUNK]]), state)
+        logits = network.logits(features[:, -1:])[0, 0].numpy()  # [vocabulary]
+        logits[banned] = -np.inf
+        if position == 0:
+            logits[banned_first] = -np.inf
+        token = _draw(logits, temperature, top_k, top_p, random)
+        if token == eos:
             lines.append([])
         else:
-            lines[-1] += codec.vocabulary.decode(unread)
-    return "\n".join(map(codec.tokeniser.join, lines))
+            lines[-1] += codec.vocabulary.decode([token])
+        unread = [token]
+    return "\n".join(codec.tokeniser.join(line) for line in lines)
 
 
-def _outside_nucleus(logits: np.ndarray, temperature: float, top_p: float) -> np.ndarray:
-    order = np.argsort(-logits, kind="stable")
-    with np.errstate(over="ignore"):  # a tiny temperature leaves only the likeliest token
-        totals = np.cumsum(np.exp((logits[order].astype(float) - logits.max()) / temperature))
-    return order[np.searchsorted(totals, top_p * totals[-1]) + 1 :]
+def _draw(
+    logits: np.ndarray,
+    temperature: float,
+    top_k: int | None,
+    top_p: float | None,
+    random: np.random.Generator,
+) -> int:
+    """Draw one id from the softmax of `logits`, which are changed in place."""
+    if top_k:
+        likeliest_first = np.argsort(-logits, kind="stable")
+        logits[likeliest_first[top_k:]] = -np.inf
+    if top_p and temperature:
+        likeliest_first = np.argsort(-logits, kind="stable")
+        with np.errstate(over="ignore"):  # a tiny temperature leaves only the likeliest token
+            scaled = (logits[likeliest_first].astype(float) - logits.max()) / temperature
+            cumulative = np.cumsum(np.exp(scaled))
+        nucleus_size = np.searchsorted(cumulative, top_p * cumulative[-1]) + 1
+        logits[likeliest_first[nucleus_size:]] = -np.inf
+    # The Gumbel-max trick: the largest sum is a draw from softmax(logits / temperature).
+    return int(np.argmax(logits + temperature * random.gumbel(size=len(logits))))
 
 
 def _read_prompt(codec: Codec, prompt: str) -> tuple[list[list[str]], list[int]]:
-    """The tokens of each line, and the ids that cannot come next."""
+    """Return the tokens of each line, and the ids that a space at the prompt's end rules out."""
     tokeniser = codec.tokeniser
     lines = [tokeniser.split(line) for line in prompt.split("\n")]
     if not (prompt.endswith(" ") and lines[-1]):
         return lines, []
     if tokeniser.unit == "char" and tokeniser.spaces and not tokeniser.exact:
-        lines[-1].append(" ")
+        lines[-1].append(" ")  # the tokeniser dropped it
     if tokeniser.unit == "subword" and lines[-1][-1] == SPACE:
         # In training, a space was nearly always part of the next word's first piece.
         lines[-1].pop()

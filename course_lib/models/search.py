@@ -16,6 +16,8 @@ from course_lib.models.interfaces import TranslatorProtocol
 from course_lib.models.saved import TextModel
 from course_lib.progress import at_lines, note
 
+Nest = Any  # a tensor, or lists and tuples of them, in whatever form the network chose
+
 
 class Translation(NamedTuple):
     text: str
@@ -46,68 +48,88 @@ class Decoder:
         alpha = model.alpha if alpha is None else alpha
         if not 0 <= alpha <= 5:
             raise CourseError(f"Length normalisation's alpha is from 0 to 5, not {alpha}.")
-        require_positive(max_length=1 if max_length is None else max_length)
+        if max_length is not None:
+            require_positive(max_length=max_length)
         self._source, self._target = model.codecs["source"], model.codecs["target"]
         self._beam, self._alpha, self._max_length = beam, alpha, max_length
-        network: TranslatorProtocol = model.network
-        vocabulary = self._target.vocabulary
-        self._sos, self._eos = vocabulary[SOS], vocabulary[EOS]
-        banned = np.isin(np.arange(len(vocabulary)), self._target.unwritable())
-        penalty = tf.constant(np.where(banned, -np.inf, 0), tf.float32)
-
-        def step(memory: Any, state: Any, sentences: Any, parents: Any, previous: Any) -> Any:
-            memory = tf.nest.map_structure(lambda part: tf.gather(part, sentences), memory)
-            state = tf.nest.map_structure(lambda part: tf.gather(part, parents), state)
-            features, state, _ = network.step(previous[:, None], state, memory)
-            log_p = tf.nn.log_softmax(network.logits(features)[:, 0]) + penalty
-            return tf.math.top_k(log_p, min(beam, len(vocabulary))), state
-
-        # Concrete functions take any batch shape, and are quicker to call than a `tf.function`.
-        source = [tf.TensorSpec([None, None], kind) for kind in (tf.int32, tf.float32)]
-        self._encode = tf.function(network.encode, autograph=False).get_concrete_function(*source)
-        encoded = tf.nest.map_structure(_spec, self._encode.structured_outputs)
-        rows = [tf.TensorSpec([None], tf.int32)] * 3
-        self._step = tf.function(step, autograph=False).get_concrete_function(*encoded, *rows)
+        self._sos, self._eos = self._target.vocabulary[SOS], self._target.vocabulary[EOS]
+        self._compile(model.network)
 
     def translate(self, sentences: str | Sequence[str]) -> list[str]:
-        """One translation for each raw sentence, in order. A blank sentence stays blank."""
-        return [best[0].text if best else "" for best in self.n_best(sentences)]
+        """Return the best translation of each raw sentence. A blank sentence stays blank."""
+        return [beam[0].text if beam else "" for beam in self.n_best(sentences)]
 
     def n_best(self, sentences: str | Sequence[str]) -> list[list[Translation]]:
-        """For each raw sentence, all of its beam, the best first. A blank sentence has none."""
-        ids = [self._source.encode(sentence) for sentence in as_list(sentences)]
-        if too_long := [n for n, source in enumerate(ids, 1) if len(source) - 1 > MAX_SOURCE]:
+        """Return all of each raw sentence's beam, the best first. A blank sentence has none."""
+        sources = [self._source.encode(sentence) for sentence in as_list(sentences)]
+        lengths = [len(ids) - 1 for ids in sources]  # without <eos>
+        if too_long := [line for line, length in enumerate(lengths, 1) if length > MAX_SOURCE]:
             raise CourseError(
                 f"The text is over the limit of {MAX_SOURCE} tokens on {at_lines(too_long)}; "
                 "put one sentence on each line."
             )
-        order = sorted((i for i in range(len(ids)) if len(ids[i]) > 1), key=lambda i: len(ids[i]))
-        size = min(128, max(1, 640 // self._beam))  # sentences in a batch
-        found: list[list[Hypothesis]] = [[] for _ in ids]
-        for start in range(0, len(order), size):
-            rows = order[start : start + size]
-            for i, hypotheses in zip(rows, self.search([ids[i] for i in rows]), strict=True):
-                found[i] = hypotheses
-        if cut := [n for n, best in enumerate(found, 1) if best and best[0].ids[-1] != self._eos]:
+        # Sentences of like length share a batch, so that it has little padding.
+        order = [row for row, length in enumerate(lengths) if length > 0]
+        order.sort(key=lambda row: lengths[row])
+        batch_size = min(128, max(1, 640 // self._beam))
+        beams: list[list[Hypothesis]] = [[] for _ in sources]
+        for start in range(0, len(order), batch_size):
+            rows = order[start : start + batch_size]
+            found = self.search([sources[row] for row in rows])
+            for row, beam in zip(rows, found, strict=True):
+                beams[row] = beam
+
+        cut = [line for line, beam in enumerate(beams, 1) if beam and beam[0].ids[-1] != self._eos]
+        if cut:
             note(f"Cut short: the translation of {at_lines(cut)}. --max-length sets the limit.")
-        return [[Translation(self._target.decode(h.ids), h.score) for h in best] for best in found]
+        decode = self._target.decode
+        return [[Translation(decode(ids), score) for ids, score in beam] for beam in beams]
 
     def search(
         self, sources: Sequence[Sequence[int]], max_length: int | None = None
     ) -> list[list[Hypothesis]]:
-        """`n_best` for one batch, from ids to ids."""
-        memory, state = self._encode(*map(tf.constant, pad(sources)))
+        """Like `n_best`, but for one batch, and from ids to ids."""
+        source, mask = pad(sources)
+        memory, state = self._encode(tf.constant(source), tf.constant(mask))
 
-        def advance(*rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        def advance(*arrays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             nonlocal state
-            best, state = self._step(memory, state, *(tf.constant(r, tf.int32) for r in rows))
+            sentences, parents, previous = (tf.constant(array, tf.int32) for array in arrays)
+            best, state = self._step(memory, state, sentences, parents, previous)
             return best.values.numpy(), best.indices.numpy()
 
         limits = [max_length or self._max_length or max(100, 3 * len(ids)) for ids in sources]
-        ends = {"sos": self._sos, "eos": self._eos}
-        return beam_search(advance, limits, beam=self._beam, alpha=self._alpha, **ends)
+        return beam_search(
+            advance, limits, beam=self._beam, sos=self._sos, eos=self._eos, alpha=self._alpha
+        )
+
+    def _compile(self, network: TranslatorProtocol) -> None:
+        """Trace the encoder, and one step of the decoder, for batches of any shape."""
+        vocabulary_size = len(self._target.vocabulary)
+        banned = np.isin(np.arange(vocabulary_size), self._target.unwritable())
+        penalty = tf.constant(np.where(banned, -np.inf, 0), tf.float32)
+
+        def step(
+            memory: Nest, state: Nest, sentences: tf.Tensor, parents: tf.Tensor, previous: tf.Tensor
+        ) -> tuple[Nest, Nest]:
+            # Each hypothesis takes its sentence's memory, and its parent's state.
+            memory = tf.nest.map_structure(lambda part: tf.gather(part, sentences), memory)
+            state = tf.nest.map_structure(lambda part: tf.gather(part, parents), state)
+            features, state, _ = network.step(previous[:, None], state, memory)
+            log_p = tf.nn.log_softmax(network.logits(features)[:, 0]) + penalty
+            return tf.math.top_k(log_p, min(self._beam, vocabulary_size)), state
+
+        # A concrete function is quicker to call than a `tf.function`.
+        self._encode = tf.function(network.encode, autograph=False).get_concrete_function(
+            tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None, None], tf.float32)
+        )
+        memory, state = tf.nest.map_structure(_growing_spec, self._encode.structured_outputs)
+        rows = tf.TensorSpec([None], tf.int32)
+        self._step = tf.function(step, autograph=False).get_concrete_function(
+            memory, state, rows, rows, rows
+        )
 
 
-def _spec(tensor: tf.Tensor) -> tf.TensorSpec:
-    """An axis that starts empty may grow, as that of a Transformer's past positions does."""
+def _growing_spec(tensor: tf.Tensor) -> tf.TensorSpec:
+    """The tensor's shape and type, but an empty axis may grow, as a Transformer's cache does."""
     return tf.TensorSpec([size or None for size in tensor.shape], tensor.dtype)

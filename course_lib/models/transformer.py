@@ -1,199 +1,150 @@
-"""The Transformer, an encoder and a decoder made of attention alone.
+"""The Transformer: an encoder and a decoder, made of the blocks in `blocks.py`.
 
 Lesson 17 builds it, and lists where it differs from the paper of Vaswani and others (2017).
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from course_lib.backend import keras, tf
-from course_lib.models.layers import Network, built, embedding, shifted
-from course_lib.planning.configs import GPTConfig, TransformerConfig
+from course_lib.models.blocks import (
+    KeysAndValues,
+    Linear,
+    MultiHeadAttention,
+    TransformerBlock,
+    rms_norm,
+)
+from course_lib.models.layers import MASKED, Network, embedding, shift_right
+from course_lib.planning.configs import TransformerConfig
 
-HIDDEN = -1e9  # added to a score, it leaves that position no attention
-
-
-class Attended(NamedTuple):
-    """What queries may look at, both [batch, heads, positions, width / heads]."""
-
-    keys: tf.Tensor
-    values: tf.Tensor
+Cache = list[KeysAndValues]  # of the target so far, for each decoder block
 
 
 class Memory(NamedTuple):
-    layers: list[Attended]  # the source, as each decoder layer sees it
-    hidden: tf.Tensor  # [batch, 1, 1, source]: HIDDEN on padding, and else 0
+    """The encoded source, ready for cross-attention."""
+
+    layers: list[KeysAndValues]  # one for each decoder block
+    padding_mask: tf.Tensor  # [batch, 1, 1, source]
 
 
 def sinusoids(positions: tf.Tensor, width: int) -> tf.Tensor:
-    """[time] to [time, width]: sines and then cosines, at wavelengths from 2 pi to 200 pi."""
+    """Encode positions as [time, width]: sines, then cosines, of wavelengths 2 pi to 200 pi."""
     frequencies = 100.0 ** -(np.arange(0, width, 2, dtype=np.float32) / width)
     angles = tf.cast(positions, tf.float32)[:, None] * frequencies
-    return tf.concat([tf.sin(angles), tf.cos(angles)], 1)[:, :width]
+    return tf.concat([tf.sin(angles), tf.cos(angles)], axis=1)[:, :width]  # the width may be odd
 
 
-def norm(width: int) -> Any:
-    return built(keras.layers.RMSNormalization(), width)
-
-
-class Linear(keras.Layer):
-    """A dense layer without a bias. One flat product is faster than one for each sentence."""
-
-    def __init__(self, inputs: int, outputs: int) -> None:
-        super().__init__()
-        self.kernel = self.add_weight(shape=[inputs, outputs], initializer="glorot_uniform")
-        self.built = True
-
-    def call(self, x: tf.Tensor) -> tf.Tensor:
-        (inputs, outputs), shape = self.kernel.shape, tf.shape(x)
-        flat = tf.matmul(tf.reshape(x, [-1, inputs]), self.kernel)
-        return tf.reshape(flat, [shape[0], shape[1], outputs])
-
-
-class MultiHeadAttention(keras.Layer):
-    def __init__(self, width: int, heads: int) -> None:
-        super().__init__()
-        self.heads, self.head_width = heads, width // heads
-        self.query, self.key, self.value, self.combine = (Linear(width, width) for _ in range(4))
-        self.query_norm, self.key_norm = norm(self.head_width), norm(self.head_width)
-        self.built = True
-
-    def attended(self, x: tf.Tensor) -> Attended:
-        return Attended(self.key_norm(self._split(self.key(x))), self._split(self.value(x)))
-
-    def attend(self, x: tf.Tensor, attended: Attended, hidden: Any) -> tuple[tf.Tensor, tf.Tensor]:
-        """Outputs [batch, time, width], and attention weights [batch, heads, time, positions]."""
-        queries = self.query_norm(self._split(self.query(x))) / self.head_width**0.5
-        weights = tf.nn.softmax(self.scores(queries, attended.keys) + hidden)
-        contexts = tf.transpose(tf.matmul(weights, attended.values), [0, 2, 1, 3])
-        return self.combine(tf.reshape(contexts, tf.shape(x))), weights
-
-    def scores(self, queries: tf.Tensor, keys: tf.Tensor) -> tf.Tensor:
-        return tf.matmul(queries, keys, transpose_b=True)
-
-    def _split(self, x: tf.Tensor) -> tf.Tensor:
-        """[batch, time, width] to [batch, heads, time, width / heads]."""
-        shape = tf.shape(x)
-        parts = tf.reshape(x, [shape[0], shape[1], self.heads, self.head_width])
-        return tf.transpose(parts, [0, 2, 1, 3])
-
-
-class EncoderBlock(keras.Layer):
-    """Each part reads a normalised copy of `x`, and adds its output to `x`."""
-
-    def __init__(
-        self, config: TransformerConfig | GPTConfig, attention: type = MultiHeadAttention
-    ) -> None:
-        super().__init__()
-        width, inner = config.width, config.feed_forward
-        self.self_norm, self.self_attention = norm(width), attention(width, config.heads)
-        self.feed_norm, self.up, self.down = norm(width), Linear(width, inner), Linear(inner, width)
-        self.dropout = keras.layers.Dropout(config.output_dropout)
-        self.built = True
-
-    def attend_to_self(
-        self, x: tf.Tensor, past: Attended | None, hidden: tf.Tensor, training: bool
-    ) -> tuple[tf.Tensor, Attended]:
-        """The next `x`, and the keys and values of `past` followed by those of `x`."""
-        normed = self.self_norm(x)
-        cache = self.self_attention.attended(normed)
-        if past is not None:
-            cache = Attended(*(tf.concat(pair, 2) for pair in zip(past, cache, strict=True)))
-        update, _ = self.self_attention.attend(normed, cache, hidden)
-        return x + self.dropout(update, training=training), cache
-
-    def feed_forward(self, x: tf.Tensor, training: bool) -> tf.Tensor:
-        update = self.down(tf.nn.relu(self.up(self.feed_norm(x))))
-        return x + self.dropout(update, training=training)
-
-
-class DecoderBlock(EncoderBlock):
-    """An encoder's block, with attention to the source between its two parts."""
+class DecoderBlock(TransformerBlock):
+    """Self-attention, then cross-attention to the source, then a feed-forward network."""
 
     def __init__(self, config: TransformerConfig) -> None:
         super().__init__(config)
-        self.cross_norm = norm(config.width)
+        self.cross_norm = rms_norm(config.width)
         self.cross_attention = MultiHeadAttention(config.width, config.heads)
 
-    def write(
+    def call(  # type: ignore[override]
         self,
         x: tf.Tensor,
-        past: Attended | None,
-        future: tf.Tensor,
-        source: tuple[Attended, tf.Tensor],
-        training: bool,
-    ) -> tuple[tf.Tensor, Attended, tf.Tensor]:
-        """The next `x`, the keys and values so far, and the attention weights on the source."""
-        x, cache = self.attend_to_self(x, past, future, training)
-        update, weights = self.cross_attention.attend(self.cross_norm(x), *source)
-        x += self.dropout(update, training=training)
-        return self.feed_forward(x, training), cache, weights
+        causal_mask: tf.Tensor,
+        past: KeysAndValues | None,
+        padding_mask: tf.Tensor,
+        source: KeysAndValues,
+        training: bool = False,
+    ) -> tuple[tf.Tensor, KeysAndValues, tf.Tensor]:
+        """Return the next `x`, the keys and values so far, and the cross-attention's weights."""
+        update, cache, _ = self.self_attention(self.self_norm(x), causal_mask, past)
+        x = self.add_residual(x, update, training)
+        update, _, weights = self.cross_attention(self.cross_norm(x), padding_mask, source=source)
+        x = self.add_residual(x, update, training)
+        x = self.add_residual(x, self.feed_forward(self.feed_norm(x)), training)
+        return x, cache, weights
 
 
 class Transformer(Network):
+    """A translator made of attention. Its softmax shares the target's embedding."""
+
     def __init__(self, config: TransformerConfig) -> None:
         super().__init__()
-        self.config, width = config, config.width
-        self.source_embedding = embedding(config.source_size, width, width**-0.5)
-        self.target_embedding = embedding(config.target_size, width, width**-0.5)
-        self.encoder = [EncoderBlock(config) for _ in range(config.encoder_layers)]
+        self.config = config
+        width = config.width
+        self.source_embedding = embedding(config.source_size, width, init_range=width**-0.5)
+        self.target_embedding = embedding(config.target_size, width, init_range=width**-0.5)
+        self.encoder = [TransformerBlock(config) for _ in range(config.encoder_layers)]
         self.decoder = [DecoderBlock(config) for _ in range(config.decoder_layers)]
-        self.encoder_norm, self.decoder_norm = norm(width), norm(width)
-        self.projection, self.output_norm = Linear(width, width), norm(width)
+        self.encoder_norm = rms_norm(width)
+        self.decoder_norm = rms_norm(width)
+        self.projection = Linear(width, width)
+        self.output_norm = rms_norm(width)
         self.bias = self.add_weight(shape=[config.target_size], initializer="zeros")
         self.embedding_dropout = keras.layers.Dropout(config.embedding_dropout)
         self.built = True
 
     @property
-    def output_table(self) -> Any:
+    def output_table(self) -> keras.Variable:
         return self.target_embedding.embeddings
 
     def encode(
         self, source: tf.Tensor, mask: tf.Tensor, training: bool = False
-    ) -> tuple[Memory, list[Attended]]:
-        """Read ids [batch, source] with their float mask. The first state has no position yet."""
-        hidden = HIDDEN * (1 - tf.convert_to_tensor(mask)[:, None, None, :])
-        x = self._embed(self.source_embedding, source, tf.range(tf.shape(source)[1]), training)
+    ) -> tuple[Memory, Cache]:
+        """Run the encoder on ids [batch, source]. `mask` is 1 on tokens and 0 on padding.
+
+        Returns the memory, and the decoder's first state: a cache with no position in it.
+        """
+        padding_mask = MASKED * (1 - tf.convert_to_tensor(mask)[:, None, None, :])
+        positions = tf.range(tf.shape(source)[1])
+        x = self._embed(self.source_embedding, source, positions, training)
         for block in self.encoder:
-            x = block.feed_forward(block.attend_to_self(x, None, hidden, training)[0], training)
-        x, heads = self.encoder_norm(x), self.config.heads
-        memory = Memory([block.cross_attention.attended(x) for block in self.decoder], hidden)
+            x, _ = block(x, padding_mask, training=training)
+        x = self.encoder_norm(x)  # [batch, source, width]
+
+        # Every step of the decoder needs the source's keys and values, so they are made once.
+        layers = [block.cross_attention.keys_and_values(x) for block in self.decoder]
+        heads = self.config.heads
         empty = tf.zeros([tf.shape(source)[0], heads, 0, self.config.width // heads])
-        return memory, [Attended(empty, empty) for _ in self.decoder]
+        return Memory(layers, padding_mask), [KeysAndValues(empty, empty) for _ in self.decoder]
 
     def step(
-        self, previous: tf.Tensor, state: Any, memory: Memory, training: bool = False
-    ) -> tuple[tf.Tensor, list[Attended], tf.Tensor]:
-        """The decoder, on ids [batch, time] that follow those whose keys and values `state` has.
+        self, previous: tf.Tensor, state: Cache | None, memory: Memory, training: bool = False
+    ) -> tuple[tf.Tensor, Cache, tf.Tensor]:
+        """Run the decoder on ids [batch, time] that follow the positions in `state`, if any.
 
-        Returns features [batch, time, width], the next state, and the last layer's attention
-        weights [batch, time, source], averaged over its heads. `state` may be None at the start.
+        Returns features [batch, time, width], the next state, and the last block's attention
+        weights [batch, time, source], averaged over its heads.
         """
         start = 0 if state is None else tf.shape(state[0].keys)[2]
         positions = tf.range(start + tf.shape(previous)[1])
-        future = HIDDEN * tf.cast(positions > positions[start:, None], tf.float32)
-        x, caches = self._embed(self.target_embedding, previous, positions[start:], training), []
+        is_future = positions > positions[start:, None]  # [time, start + time]
+        causal_mask = MASKED * tf.cast(is_future, tf.float32)
+
+        x = self._embed(self.target_embedding, previous, positions[start:], training)
+        new_state = []
         for depth, block in enumerate(self.decoder):
-            past, source = state and state[depth], (memory.layers[depth], memory.hidden)
-            x, cache, weights = block.write(x, past, future, source, training)
-            caches.append(cache)
+            past = None if state is None else state[depth]
+            x, cache, weights = block(
+                x, causal_mask, past, memory.padding_mask, memory.layers[depth], training=training
+            )
+            new_state.append(cache)
         features = self.output_norm(self.projection(self.decoder_norm(x)))
-        return features, caches, tf.reduce_mean(weights, 1)
+        return features, new_state, tf.reduce_mean(weights, axis=1)
 
     def features(
         self, source: tf.Tensor, source_mask: tf.Tensor, target: tf.Tensor, training: bool = False
     ) -> tf.Tensor:
-        """Teacher forcing: all positions of `target` at once, [batch, time, width]."""
+        """Teacher forcing: features [batch, time, width] for all positions of `target` at once."""
         memory, _ = self.encode(source, source_mask, training)
-        return self.step(shifted(target), None, memory, training)[0]
+        features, _, _ = self.step(shift_right(target), None, memory, training)
+        return features
 
     def call(
         self, source: tf.Tensor, source_mask: tf.Tensor, target: tf.Tensor, training: bool = False
     ) -> tf.Tensor:
+        """Teacher forcing: logits [batch, time, vocabulary] for each position of `target`."""
         return self.logits(self.features(source, source_mask, target, training))
 
-    def _embed(self, table: Any, ids: tf.Tensor, positions: tf.Tensor, training: bool) -> tf.Tensor:
+    def _embed(
+        self, table: keras.Layer, ids: tf.Tensor, positions: tf.Tensor, training: bool
+    ) -> tf.Tensor:
         width = self.config.width
         x = table(ids) * width**0.5 + 2 * sinusoids(positions, width)
         return self.embedding_dropout(x, training=training)

@@ -1,14 +1,13 @@
 """Batches of pairs that are changed at random, in a new way for each epoch."""
 
 from collections.abc import Iterator
-from functools import partial
 from random import Random
 
 from course_lib.batching import SentenceBatches
 from course_lib.batching.base import Batch
 from course_lib.data.augmentation import SubwordSampler, random_number, renumber
-from course_lib.planning import Recipe
 from course_lib.planning.corpus_ids import CorpusIds, Sentences
+from course_lib.planning.recipe import Recipe
 
 
 class AugmentedBatches(SentenceBatches):
@@ -18,41 +17,46 @@ class AugmentedBatches(SentenceBatches):
     """
 
     def __init__(self, ids: CorpusIds, recipe: Recipe, seed: int, device: str) -> None:
-        size = recipe.batch_size
         super().__init__(
-            *ids.train, batch_size=size, max_length=ids.length, seed=seed, device=device
+            *ids.train,
+            batch_size=recipe.batch_size,
+            max_length=ids.length,
+            seed=seed,
+            device=device,
         )
         self._ids, self._device_name = ids, device
-        units = [codec.tokeniser.unit for codec in ids.codecs.values()]
+        self._source, self._target = ids.codecs["source"], ids.codecs["target"]
         # Read as words, a new number would be <unk>.
-        self._renumbering = recipe.renumbering if {*units} <= {"subword", "char"} else 0
-        rate = recipe.subword_sampling if units[0] == "subword" else 0
-        self._sample = SubwordSampler(ids.codecs["source"].vocabulary, rate)
+        units = {self._source.tokeniser.unit, self._target.tokeniser.unit}
+        self._renumbering = recipe.renumbering if units <= {"subword", "char"} else 0
+        rate = recipe.subword_sampling if self._source.tokeniser.unit == "subword" else 0
+        self._sample_subwords = SubwordSampler(self._source.vocabulary, rate)
 
     def training(self) -> Iterator[Batch]:
         while True:
             epoch = self.position // len(self)
             batches = SentenceBatches(
-                *self._draw(epoch),
+                *self._changed_pairs(epoch),
                 batch_size=self.batch_size,
                 seed=self.seed,
                 device=self._device_name,
             )
             feed = batches.training()
             while self.position // len(self) == epoch:
-                batches.position = self.position
+                batches.position = self.position  # the caller may have set it
                 self.position += 1
                 yield next(feed)
 
-    def _draw(self, epoch: int) -> tuple[Sentences, Sentences]:
-        random, sources, targets = Random(f"{self.seed} {epoch}"), [], []
-        draw = partial(random_number, random)
+    def _changed_pairs(self, epoch: int) -> tuple[Sentences, Sentences]:
+        """The ids of this epoch's sources and targets."""
+        random = Random(f"{self.seed} {epoch}")
+        sources, targets = [], []
         for row in self._kept:
-            source, target = (side[row] for side in self._ids.train)
-            pair = self._ids.texts[row]
-            if random.random() < self._renumbering and (new := renumber(pair, draw)) != pair:
-                codecs = self._ids.codecs.values()
-                source, target = (c.encode(text) for c, text in zip(codecs, new, strict=True))
-            sources.append(self._sample(source, random))
+            source, target = self._ids.train[0][row], self._ids.train[1][row]
+            if random.random() < self._renumbering:
+                pair = renumber(self._ids.texts[row], lambda: random_number(random))
+                if pair != self._ids.texts[row]:
+                    source, target = self._source.encode(pair[0]), self._target.encode(pair[1])
+            sources.append(self._sample_subwords(source, random))
             targets.append(target)
         return sources, targets

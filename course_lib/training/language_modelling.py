@@ -1,60 +1,62 @@
 """Predicting each token of a stream, with the state carried from one window to the next."""
 
+from collections.abc import Sequence
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
-from course_lib.backend import tf
+from course_lib.backend import keras, tf
 from course_lib.batching import StreamWindows
 from course_lib.errors import CourseError
-from course_lib.planning import Recipe
 from course_lib.planning.corpus_ids import CorpusIds
-from course_lib.training.fast.losses import has_linear_softmax, sampled_cross_entropy
-from course_lib.training.losses import log_frequencies, softmax_loss, start_bias
+from course_lib.planning.recipe import Recipe
+from course_lib.training.fast.losses import sampled_cross_entropy
+from course_lib.training.losses import has_linear_softmax, log_frequencies, softmax_loss
 from course_lib.training.scoring.perplexity import stream_perplexity
 from course_lib.training.task import Task
 
 
 class LanguageModellingTask(Task):
     def __init__(
-        self, network: Any, recipe: Recipe, ids: CorpusIds, seed: int, device: str
+        self, network: keras.Model, recipe: Recipe, ids: CorpusIds, seed: int, device: str
     ) -> None:
-        super().__init__(network, recipe, ids, seed, device)
-        rows, window = recipe.batch_size, recipe.length
-        train, valid = (
-            np.fromiter(chain.from_iterable(side), np.int32) for (side,) in (ids.train, ids.valid)
-        )
-        if len(train) <= rows * window or len(valid) < 2:
+        batch_size, window = recipe.batch_size, recipe.length
+        train = np.fromiter(chain.from_iterable(ids.train[0]), np.int32)
+        valid = np.fromiter(chain.from_iterable(ids.valid[0]), np.int32)
+        if len(train) <= batch_size * window or len(valid) < 2:
             raise CourseError(
                 f"The text is too small: training has {len(train):,} tokens and needs over "
-                f"{rows * window:,}; add more, or lower --batch-size."
+                f"{batch_size * window:,}; add more, or lower --batch-size."
             )
-        self.batches = StreamWindows(train, batch_size=rows, window=window, device=device)
-        self.signature = [tf.TensorSpec([rows, window], tf.int32)] * 2
-        self.tokens_per_batch = rows * window
-        unigram = log_frequencies(train, ids.sizes["text"])
-        if recipe.unigram_bias:
-            start_bias(network, unigram)
-        self._log_q, self._seed = tf.nn.log_softmax(0.75 * unigram), seed
-        self._zero_state = network.zero_state(rows)
-        self.carried = [tf.Variable(x, trainable=False) for x in tf.nest.flatten(self._zero_state)]
+        self._zero_state = network.zero_state(batch_size)
+        super().__init__(network, recipe, carried=tf.nest.flatten(self._zero_state))
+        self.batches = StreamWindows(train, batch_size=batch_size, window=window, device=device)
+        self.signature = [tf.TensorSpec([batch_size, window], tf.int32)] * 2  # inputs and targets
+        self.tokens_per_batch = batch_size * window
         self.validate = stream_perplexity(network, valid)
 
-    def start_epoch(self) -> None:
-        self.carry(tf.nest.flatten(self._zero_state))
+        unigram = log_frequencies(train, ids.sizes["text"])
+        if recipe.unigram_bias and has_linear_softmax(network):
+            network.bias.assign(unigram)
+        # The sampled softmax draws tokens in proportion to their frequency ** 0.75.
+        self._log_q = tf.nn.log_softmax(0.75 * unigram)
+        self._seed = seed
 
-    def loss(self, batch: Any, carried: list[Any], step: Any) -> tuple[Any, Any, list[Any]]:
+    def loss(
+        self, batch: Sequence[tf.Tensor], carried: Sequence[tf.Tensor], step: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor, list[tf.Tensor]]:
         inputs, targets = batch
-        state = tf.nest.pack_sequence_as(self._zero_state, [*map(tf.identity, carried)])
+        # `carried` is a flat list of variables. The network wants tensors, in its own structure.
+        state = tf.nest.pack_sequence_as(self._zero_state, [tf.identity(x) for x in carried])
         features, state = self.network(inputs, state, training=True)
         loss = self._cross_entropy(features, targets, tf.cast(step, tf.int64))
-        if penalties := self.recipe.activation_penalties:  # for features that are large, or jump
-            parts = zip(penalties, [features, features[:, 1:] - features[:, :-1]], strict=True)
-            loss += sum(weight * tf.reduce_sum(tf.reduce_mean(x * x, 2)) for weight, x in parts)
-        return loss, tf.cast(tf.size(targets), tf.float32), tf.nest.flatten(state)
+        if self.recipe.activation_penalties:
+            loss += _activation_penalty(features, *self.recipe.activation_penalties)
+        tokens = tf.cast(tf.size(targets), tf.float32)
+        return loss, tokens, tf.nest.flatten(state)
 
-    def _cross_entropy(self, features: Any, targets: Any, step: Any) -> tf.Tensor:
+    def _cross_entropy(self, features: tf.Tensor, targets: tf.Tensor, step: tf.Tensor) -> tf.Tensor:
+        """The full softmax's loss or the sampled one's, as the recipe asks for this step."""
         network, recipe, count = self.network, self.recipe, self.recipe.sampled
 
         def full() -> tf.Tensor:
@@ -64,11 +66,19 @@ class LanguageModellingTask(Task):
             return full()
 
         def sampled() -> tf.Tensor:
-            table, seed = network.output_table, tf.stack([np.int64(self._seed), step])
+            seed = tf.stack([np.int64(self._seed), step])  # so a resumed run draws the same tokens
             return sampled_cross_entropy(
-                features, targets, table, network.bias, self._log_q, count, seed
+                features, targets, network.output_table, network.bias, self._log_q, count, seed
             )
 
         if recipe.sampled_until is None:
             return sampled()
         return tf.cond(step < recipe.sampled_until, sampled, full)
+
+
+def _activation_penalty(features: tf.Tensor, size_weight: float, change_weight: float) -> tf.Tensor:
+    """A penalty on features that are large, or that change much from one position to the next."""
+    changes = features[:, 1:] - features[:, :-1]
+    size_penalty = size_weight * tf.reduce_sum(tf.reduce_mean(features * features, axis=2))
+    change_penalty = change_weight * tf.reduce_sum(tf.reduce_mean(changes * changes, axis=2))
+    return size_penalty + change_penalty

@@ -6,9 +6,10 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from course_lib.arguments import require_positive
+from course_lib.backend import keras, tf
 from course_lib.batching.base import Batches
 from course_lib.files import PathLike
 from course_lib.progress import progress_bar
@@ -16,11 +17,14 @@ from course_lib.storage.history import History
 from course_lib.training.checkpoint import Checkpoints
 from course_lib.training.fast.gpu_batches import as_tensors
 
+if TYPE_CHECKING:
+    from course_lib.training.distributed.replicas import Replicas
+
 
 def fit(
-    model: Any,
-    optimizer: Any,
-    train_step: Callable[..., Any],
+    model: keras.Layer,
+    optimizer: keras.Optimizer,
+    train_step: Callable[..., tf.Tensor | float],
     batches: Batches,
     *,
     steps: int,
@@ -28,11 +32,11 @@ def fit(
     validate_every: int,
     checkpoint_every: int = 200,
     folder: PathLike | None = None,
-    carried: Sequence[Any] = (),
+    carried: Sequence[tf.Variable] = (),
     report: Callable[[str], None] = print,
     start_epoch: Callable[[], None] | None = None,
     validate_first: bool = False,
-    team: Any = None,
+    team: "Replicas | None" = None,
     stop: Callable[[History], bool] | None = None,
     checkpoint_seconds: float = math.inf,
 ) -> History:
@@ -49,14 +53,16 @@ def fit(
     """
     require_positive(steps=steps, validate_every=validate_every, checkpoint_every=checkpoint_every)
     with tempfile.TemporaryDirectory() if folder is None else nullcontext(folder) as place:
-        kind = team.checkpoints if team else Checkpoints
-        checkpoints = kind(Path(place), model, optimizer, carried, validate, report)
+        open_checkpoints = team.checkpoints if team else Checkpoints
+        checkpoints = open_checkpoints(Path(place), model, optimizer, carried, validate, report)
         history = checkpoints.resume(validate_first)
-        if done := len(history.losses):
+        done = len(history.losses)
+        if done:
             report(f"Resuming after step {done}." if done < steps else f"Already at step {done}.")
+        # A batch that once made the loss NaN is skipped, so its step takes one batch more.
         batches.position = done + sum(step <= done for step in history.skipped)
         feed = as_tensors(batches.training(), batches.device)
-        saved = time.perf_counter()
+        saved_at = time.perf_counter()
 
         with progress_bar("training", initial=done, total=max(steps, done), unit="step") as bar:
             for step in range(done + 1, steps + 1):
@@ -64,6 +70,7 @@ def fit(
                     if step - 1 not in history.validated_at:
                         checkpoints.save(history, validating=True)
                     break
+
                 began = time.perf_counter()
                 for _ in range(1 + history.skipped.count(step)):
                     if start_epoch and batches.position % len(batches) == 0:
@@ -74,9 +81,10 @@ def fit(
                 history.seconds.append(round(time.perf_counter() - began, 4))
                 bar.set_postfix(loss=f"{loss:.2f}", refresh=False)
                 bar.update()
+
                 validating = step % validate_every == 0 or step == steps
-                overdue = time.perf_counter() - saved > checkpoint_seconds
+                overdue = time.perf_counter() - saved_at > checkpoint_seconds
                 if validating or overdue or step % checkpoint_every == 0:
                     checkpoints.save(history, validating)
-                    saved = time.perf_counter()
+                    saved_at = time.perf_counter()
         return checkpoints.finish(history)

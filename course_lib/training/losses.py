@@ -1,26 +1,39 @@
 """Cross-entropy, summed over tokens so that callers can add batches up before they divide."""
 
-from typing import Any
-
 import numpy as np
 
-from course_lib.backend import tf
-from course_lib.training.fast.losses import fused_cross_entropy, has_linear_softmax
+from course_lib.backend import keras, tf
+from course_lib.training.fast.losses import fused_cross_entropy
 
 
-def cross_entropy(logits: Any, targets: Any, mask: Any = 1.0, smoothing: float = 0.0) -> tf.Tensor:
-    """The sum over real positions, for logits [batch, time, vocabulary] and ids [batch, time]."""
+def cross_entropy(
+    logits: tf.Tensor, targets: tf.Tensor, mask: tf.Tensor | float = 1.0, smoothing: float = 0.0
+) -> tf.Tensor:
+    """The sum where `mask` is 1, for logits [batch, time, vocabulary] and ids [batch, time].
+
+    Label smoothing spreads the share `smoothing` of each target evenly over the vocabulary.
+    """
     if smoothing:
         size = logits.shape[-1]
-        wanted = tf.one_hot(targets, size, 1 - smoothing + smoothing / size, smoothing / size)
-        losses = tf.nn.softmax_cross_entropy_with_logits(wanted, logits)
+        spread = smoothing / size
+        smoothed = tf.one_hot(targets, size, on_value=1 - smoothing + spread, off_value=spread)
+        losses = tf.nn.softmax_cross_entropy_with_logits(smoothed, logits)
     else:
         losses = tf.nn.sparse_softmax_cross_entropy_with_logits(targets, logits)
     return tf.reduce_sum(losses * mask)
 
 
+def has_linear_softmax(network: keras.Model) -> bool:
+    """Whether the network's logits are `features @ output_table.T + bias`."""
+    return hasattr(network, "output_table") and hasattr(network, "bias")
+
+
 def softmax_loss(
-    network: Any, features: Any, targets: Any, mask: Any, smoothing: float
+    network: keras.Model,
+    features: tf.Tensor,
+    targets: tf.Tensor,
+    mask: tf.Tensor | float,
+    smoothing: float,
 ) -> tf.Tensor:
     """`cross_entropy` of the network's logits, by a faster route if the network allows it."""
     if has_linear_softmax(network):
@@ -29,12 +42,7 @@ def softmax_loss(
     return cross_entropy(network.logits(features), targets, mask, smoothing)
 
 
-def log_frequencies(ids: np.ndarray, size: int) -> np.ndarray:
+def log_frequencies(ids: np.ndarray, vocabulary_size: int) -> np.ndarray:
     """The log of each id's share of `ids`. One is added to each count, so that none is zero."""
-    counts = np.bincount(ids, minlength=size) + 1
+    counts = np.bincount(ids, minlength=vocabulary_size) + 1
     return np.log(counts / counts.sum()).astype(np.float32)
-
-
-def start_bias(network: Any, log_p: np.ndarray) -> None:
-    if has_linear_softmax(network):
-        network.bias.assign(log_p)

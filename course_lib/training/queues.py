@@ -2,25 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from course_lib.backend import tf
 
 
 @contextmanager
-def running(graph: Any) -> Iterator[Any]:
-    """A session of `graph` with its queue runners started.
+def running(graph: tf.Graph) -> Iterator[tf.compat.v1.Session]:
+    """Open a session of `graph` with its queue runners started.
 
     However the block ends, the threads are stopped and joined, and a producer's error is raised.
     """
-    v1, coordinator = tf.compat.v1, tf.train.Coordinator()
+    coordinator = tf.train.Coordinator()
     with graph.as_default():
-        initialise = v1.local_variables_initializer()
-    session = v1.Session(graph=graph)
+        initialise = tf.compat.v1.local_variables_initializer()
+    session = tf.compat.v1.Session(graph=graph)
     try:
         session.run(initialise)
         with graph.as_default():
-            v1.train.start_queue_runners(session, coordinator)
+            tf.compat.v1.train.start_queue_runners(session, coordinator)
         yield session
     finally:
         coordinator.request_stop()  # each runner then closes its queue, which frees its threads

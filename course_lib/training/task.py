@@ -1,33 +1,37 @@
 """What is learnt from a corpus, whichever network learns it: batches, a loss and a score."""
 
-from collections.abc import Callable
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 
-from course_lib.backend import tf
+from course_lib.backend import keras, tf
 from course_lib.batching.base import Batches
-from course_lib.planning import Recipe
-from course_lib.planning.corpus_ids import CorpusIds
+from course_lib.planning.recipe import Recipe
 
 
-class Task:
+class Task(ABC):
     batches: Batches
     signature: list[tf.TensorSpec]  # of a batch
     tokens_per_batch: float  # on average
-    validate: Callable[[], float]
+    validate: Callable[[], float]  # returns the validation perplexity
 
     def __init__(
-        self, network: Any, recipe: Recipe, ids: CorpusIds, seed: int, device: str
+        self, network: keras.Model, recipe: Recipe, carried: Sequence[tf.Tensor] = ()
     ) -> None:
+        """`carried` has the first values of any state that one batch leaves for the next."""
         self.network, self.recipe = network, recipe
-        self.carried: list[tf.Variable] = []  # state that one batch leaves for the next
+        self.carried = [tf.Variable(value, trainable=False) for value in carried]
+        self._first_carried = carried
 
-    def loss(self, batch: Any, carried: list[Any], step: Any) -> tuple[Any, Any, list[Any]]:
-        """The summed loss, the number of tokens, and the next values of `carried`."""
-        raise NotImplementedError
+    @abstractmethod
+    def loss(
+        self, batch: Sequence[tf.Tensor], carried: Sequence[tf.Tensor], step: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor, list[tf.Tensor]]:
+        """Return the batch's summed loss, its number of tokens, and the next `carried`."""
 
-    def carry(self, values: list[Any]) -> None:
+    def carry(self, values: Sequence[tf.Tensor]) -> None:
         for variable, value in zip(self.carried, values, strict=True):
             variable.assign(value)
 
     def start_epoch(self) -> None:
-        """Called before an epoch's first batch."""
+        """Reset the carried state, before an epoch's first batch."""
+        self.carry(self._first_carried)

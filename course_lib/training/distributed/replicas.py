@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from course_lib.backend import tf
+from course_lib.backend import keras, tf
 from course_lib.data import Corpus
 from course_lib.errors import CourseError
-from course_lib.models import TextModel
+from course_lib.models.saved import TextModel
 from course_lib.progress import note
 from course_lib.training.distributed.checkpoint import SharedCheckpoints
 from course_lib.training.distributed.step import compile_shared_step
@@ -33,9 +33,12 @@ _WORKER_LOST = (
 
 
 class Replicas:
-    """Each of the first four methods wraps the plain function or class of its name."""
+    """A team of replicas. Its chief is the one worker that reads and writes the run's folder.
 
-    def __init__(self, strategy: Any) -> None:
+    `train` and `fit` call the first four methods in place of the plain functions of those names.
+    """
+
+    def __init__(self, strategy: tf.distribute.Strategy) -> None:
         self.strategy = strategy
         self.is_chief: bool = not strategy.cluster_resolver or strategy.extended.should_checkpoint
 
@@ -51,22 +54,23 @@ class Replicas:
             ) from error
 
     def begin_run(self, model: TextModel, corpus: Corpus, out: Path, steps: int) -> None:
-        if (job := json.dumps([model.settings(), steps])) != self.from_chief(job):
+        job = json.dumps([model.settings(), steps])
+        if job != self.from_chief(job):
             raise CourseError("This worker's data or settings differ from the chief's.")
         if self.is_chief:
             begin_run(model, corpus, out)
         model.training = self.from_chief(model.training)
         note(f"Each batch is shared among {self.strategy.num_replicas_in_sync} replicas.")
 
-    def compile_step(self, task: Task, optimizer: Any) -> Callable[..., tf.Tensor]:
+    def compile_step(self, task: Task, optimizer: keras.Optimizer) -> Callable[..., tf.Tensor]:
         return compile_shared_step(self.strategy, task, optimizer)
 
     def checkpoints(self, *arguments: Any) -> SharedCheckpoints:
         return SharedCheckpoints(self, *arguments)
 
-    def from_chief(self, notes: Any, variables: Sequence[Any] = ()) -> Any:
+    def from_chief(self, notes: Any, variables: Sequence[tf.Variable] = ()) -> Any:
         """Give every worker the chief's variables, and return its `notes`, which JSON must hold."""
-        if not self.strategy.cluster_resolver:
+        if not self.strategy.cluster_resolver:  # there is only this process
             return notes
         text = np.frombuffer(json.dumps(notes).encode(), np.uint8)
         size = int(self._broadcast(np.array(len(text))))
@@ -75,9 +79,12 @@ class Replicas:
         return json.loads(self._broadcast(np.resize(text, size)).tobytes())
 
     def _broadcast(self, array: np.ndarray) -> np.ndarray:
-        def offer(context: Any) -> tf.Tensor:  # float64 holds float32 and our integers exactly
-            first = context.replica_id_in_sync_group == 0
-            return tf.constant(array if first else np.zeros_like(array), tf.float64)
+        """Return the chief's `array`, as a sum to which all other replicas add zeros."""
+
+        def offer(context: tf.distribute.experimental.ValueContext) -> tf.Tensor:
+            is_first = context.replica_id_in_sync_group == 0
+            # float64 holds float32 and our integers exactly.
+            return tf.constant(array if is_first else np.zeros_like(array), tf.float64)
 
         offers = self.strategy.experimental_distribute_values_from_function(offer)
         return np.asarray(self.strategy.reduce("sum", offers, axis=None)).astype(array.dtype)
@@ -90,27 +97,27 @@ def find_replicas() -> Replicas | None:
     With `TF_CONFIG`, call it before TensorFlow computes anything. It waits for all the workers.
     """
     if config := os.environ.get("TF_CONFIG"):
-        _check(config)
+        if not _is_valid(config):
+            raise CourseError(
+                'TF_CONFIG must be like {"cluster": {"worker": ["a:2222", "b:2222"]}, '
+                '"task": {"type": "worker", "index": 0}}.'
+            )
         return Replicas(tf.distribute.MultiWorkerMirroredStrategy())
     os.environ.pop("TF_CONFIG", None)  # TensorFlow fails on an empty one
     several = len(tf.config.get_visible_devices("GPU")) > 1
     return Replicas(tf.distribute.MirroredStrategy()) if several else None
 
 
-def _check(text: str) -> None:
+def _is_valid(tf_config: str) -> bool:
+    """Whether the text names a cluster of workers, and this process as one of them."""
     try:
-        config = json.loads(text)
+        config = json.loads(tf_config)
         cluster, task = config["cluster"], config["task"]
         addresses = cluster[task["type"]]
-        if (
+        return (
             set(cluster) <= {"chief", "worker"}
             and isinstance(addresses, list)
             and task["index"] in range(len(addresses))
-        ):
-            return
+        )
     except (ValueError, KeyError, TypeError):
-        pass
-    raise CourseError(
-        'TF_CONFIG must be like {"cluster": {"worker": ["a:2222", "b:2222"]}, '
-        '"task": {"type": "worker", "index": 0}}.'
-    )
+        return False

@@ -1,15 +1,16 @@
 """Adam through TensorFlow's fused kernel."""
 
-from typing import Any
-
 from course_lib.backend import keras, tf
 
 
 class FusedAdam(keras.optimizers.Adam):
     """Keras' Adam, in one pass over each weight where Keras makes a dozen. For dense gradients."""
 
-    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
-        index, step = self._get_variable_index(variable), tf.cast(self.iterations + 1, tf.float32)
+    def update_step(
+        self, gradient: tf.Tensor, variable: tf.Variable, learning_rate: tf.Tensor
+    ) -> None:
+        index = self._get_variable_index(variable)
+        step = tf.cast(self.iterations + 1, tf.float32)
         tf.raw_ops.ResourceApplyAdam(
             var=variable.handle,
             m=self._momentums[index].value.handle,

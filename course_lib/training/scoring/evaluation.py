@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from course_lib.arguments import as_list
-from course_lib.data import Codec, group_references
-from course_lib.data.split import Pair
-from course_lib.data.vocabulary import EOS, UNK
+from course_lib.data.split import Pair, group_references
+from course_lib.data.vocabulary import EOS, UNK, Codec
 from course_lib.errors import CourseError
 from course_lib.limits import MAX_SOURCE
-from course_lib.models import Decoder, TextModel
+from course_lib.models.saved import TextModel
+from course_lib.models.search import Decoder
 from course_lib.progress import note
 from course_lib.training.scoring.bleu import bootstrap_translations
 from course_lib.training.scoring.neural_cache import perplexities
@@ -34,57 +34,75 @@ def evaluate(
     `against` is a second translator, whose scores and p-values are returned under that key.
     `cache` adds a language model's `cached_perplexity`, which adapts to the text as it reads.
     """
-    rows, network = as_list(examples), model.network
+    rows = as_list(examples)
     if model.translates:
         if cache:
             raise CourseError("The cache is for language models, and this is a translator.")
-        search = {"beam": beam, "alpha": alpha, "max_length": max_length}
-        return _score_translators([model, *filter(None, [against])], rows, **search)
+        models = [model, against] if against else [model]
+        decoders = [Decoder(m, beam=beam, alpha=alpha, max_length=max_length) for m in models]
+        return _score_translators(models, decoders, rows)
     if beam != 1 or alpha is not None or against or max_length:
         what = "A paired test" if against else "A beam search"
         raise CourseError(f"{what} is for translators; a language model is scored without one.")
     if not all(isinstance(row, str) for row in rows):
         raise CourseError("A language model is scored on lines of text, not on pairs.")
-    ids = (codec := model.codecs["text"]).stream(rows)
+    return _score_language_model(model, rows, cache)
+
+
+def _score_language_model(model: TextModel, lines: list[str], cache: bool) -> dict[str, float]:
+    network, codec = model.network, model.codecs["text"]
+    ids = codec.stream(lines)
     if cache:
-        plain, cached = perplexities(stream_reader(network, ids)())
+        read = stream_reader(network, ids)
+        perplexity, cached_perplexity = perplexities(read())
     else:
-        plain = stream_perplexity(network, ids)()
-    scores = {"parameters": network.count_params(), "perplexity": plain}
-    scores["bits_per_byte"] = _bits_per_byte(codec, rows, ids, plain)
-    return {**scores, "cached_perplexity": cached} if cache else scores
+        perplexity = stream_perplexity(network, ids)()
+    scores = {
+        "parameters": network.count_params(),
+        "perplexity": perplexity,
+        "bits_per_byte": _bits_per_byte(codec, lines, ids, perplexity),
+    }
+    if cache:
+        scores["cached_perplexity"] = cached_perplexity
+    return scores
 
 
 def _bits_per_byte(codec: Codec, lines: list[str], ids: np.ndarray, perplexity: float) -> float:
-    """Of the text in UTF-8, with one byte to end each line. The first token is given for free."""
-    if UNK in codec.vocabulary and (share := np.mean(ids == codec.vocabulary[UNK])) >= 0.0005:
+    """Divide the model's bits by the text's size in UTF-8, with one byte to end each line."""
+    unknown = np.mean(ids == codec.vocabulary[UNK]) if UNK in codec.vocabulary else 0
+    if unknown >= 0.0005:
         note(
-            f"{share:.1%} of the tokens are {UNK}, which spells nothing, so bits per byte are low."
+            f"{unknown:.1%} of the tokens are {UNK}, which spells nothing, "
+            "so bits per byte are low."
         )
-    given = len(codec.decode(ids[:1]).encode()) if ids[0] != codec.vocabulary[EOS] else 1
-    size = sum(len(line.encode()) + 1 for line in lines) - given
-    return (len(ids) - 1) * math.log2(perplexity) / max(size, 1)
+    # The first token is not predicted, so it counts in neither the bits nor the bytes.
+    bits = (len(ids) - 1) * math.log2(perplexity)
+    first_bytes = 1 if ids[0] == codec.vocabulary[EOS] else len(codec.decode(ids[:1]).encode())
+    size = sum(len(line.encode()) + 1 for line in lines) - first_bytes
+    return bits / max(size, 1)
 
 
 def _score_translators(
-    models: list[TextModel], pairs: Sequence[Pair], **search: Any
+    models: list[TextModel], decoders: list[Decoder], pairs: Sequence[Pair]
 ) -> dict[str, Any]:
-    decoders = [Decoder(model, **search) for model in models]
+    """The first model's scores, with those of a second one under `against`."""
     tokenisers = [model.codecs["target"].tokeniser for model in models]
     if len({(tokeniser.lowercase, tokeniser.simplify) for tokeniser in tokenisers}) > 1:
         raise CourseError(
             "The two models write different case or script (--lowercase, --simplify), "
             "so no one set of references is fair to both."
         )
-    references, systems = group_references(pairs), []
+    references = group_references(pairs)  # of each distinct source
+    systems = []
     for model, decoder in zip(models, decoders, strict=True):
         encode = model.codecs["source"].encode
-        if too_long := {source for source in references if len(encode(source)) - 1 > MAX_SOURCE}:
+        too_long = {source for source in references if len(encode(source)) - 1 > MAX_SOURCE}
+        if too_long:
             note(f"{len(too_long):,} sources are over {MAX_SOURCE} tokens, and score as blank.")
-        systems.append(decoder.translate(["" if s in too_long else s for s in references]))
-    scores = bootstrap_translations(systems, list(references.values()), tokenisers[0])
-    first, *others = (
-        {"parameters": model.network.count_params(), **row}
-        for model, row in zip(models, scores, strict=True)
-    )
-    return {**first, "against": others[0]} if others else first
+        sources = ["" if source in too_long else source for source in references]
+        systems.append(decoder.translate(sources))
+    rows = bootstrap_translations(systems, list(references.values()), tokenisers[0])
+    scores = {"parameters": models[0].network.count_params(), **rows[0]}
+    if len(models) == 2:
+        scores["against"] = {"parameters": models[1].network.count_params(), **rows[1]}
+    return scores

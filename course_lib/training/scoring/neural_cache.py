@@ -1,4 +1,7 @@
-"""A neural cache (Grave, Joulin and Usunier, 2017): what followed a like moment may come again."""
+"""A neural cache (Grave, Joulin and Usunier, 2017).
+
+A token that followed a similar context a little earlier in the text is likely to come again.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -17,23 +20,30 @@ class Window(NamedTuple):
 def perplexities(
     windows: Iterable[Window], size: int = 2000, sharpness: float = 10.0, share: float = 0.15
 ) -> tuple[float, float]:
-    """Without the cache, and when `share` of each prediction is a vote of the last `size` targets.
+    """Return the text's perplexity without the cache, and with it.
 
-    A target's vote is exp(`sharpness` times the cosine of its features and the present ones). The
-    paper has a dot product; a cosine lets one setting suit models of any width and scale.
+    The cache's `share` of each prediction is a vote of the last `size` targets. A target's vote is
+    exp(`sharpness` times the cosine of its features and the present ones). The paper has a dot
+    product; a cosine lets one setting suit models of any width and scale.
     The defaults were chosen on PTB's validation text.
     """
-    plain, total, count, past = 0.0, 0.0, 0, None
+    plain_loss, cached_loss, count = 0.0, 0.0, 0
+    keys = tokens = np.empty(0)  # the cache: features of length 1, and the target of each
     for features, targets, losses in windows:
-        unit = features / np.maximum(np.linalg.norm(features, axis=1, keepdims=True), 1e-12)
-        now = unit, targets
-        keys, words = map(np.concatenate, zip(past, now, strict=True)) if past else now
-        age = np.arange(len(words) - len(targets), len(words))[:, None] - np.arange(len(words))
-        votes = np.exp(sharpness * (unit @ keys.T - 1)) * ((age > 0) & (age <= size))
-        cast, right = votes.sum(1), np.sum(votes * (words == targets[:, None]), 1)
-        own = np.exp(-losses.astype(float))
-        cached = np.divide(right, cast, out=own.copy(), where=cast > 0)  # at first it is empty
-        plain += losses.sum(dtype=float)
-        total -= np.log((1 - share) * own + share * cached).sum()
-        count, past = count + len(targets), (keys[-size:], words[-size:])
-    return float(np.exp(plain / count)), float(np.exp(total / count))
+        queries = features / np.maximum(np.linalg.norm(features, axis=1, keepdims=True), 1e-12)
+        keys = np.concatenate([keys[-size:], queries]) if count else queries
+        tokens = np.concatenate([tokens[-size:], targets]) if count else targets
+
+        positions = np.arange(len(tokens))
+        age = positions[-len(targets) :, None] - positions  # [time, cache]
+        votes = np.exp(sharpness * (queries @ keys.T - 1)) * ((age > 0) & (age <= size))
+        all_votes = votes.sum(axis=1)
+        right_votes = np.sum(votes * (tokens == targets[:, None]), axis=1)
+        model_p = np.exp(-losses.astype(float))
+        # The first target has an empty cache, and keeps the model's probability.
+        cache_p = np.divide(right_votes, all_votes, out=model_p.copy(), where=all_votes > 0)
+
+        plain_loss += losses.sum(dtype=float)
+        cached_loss -= np.log((1 - share) * model_p + share * cache_p).sum()
+        count += len(targets)
+    return float(np.exp(plain_loss / count)), float(np.exp(cached_loss / count))

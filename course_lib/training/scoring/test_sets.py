@@ -12,33 +12,33 @@ from course_lib.data.corpus import OWN_FILES
 from course_lib.data.reading.id_files import all_numbers, from_ids, surely_ids
 from course_lib.data.reading.own_corpus import read_examples
 from course_lib.data.reading.plain import without_blank_lines
-from course_lib.data.vocabulary import UNK
+from course_lib.data.vocabulary import UNK, Codec
 from course_lib.errors import CourseError
 from course_lib.files import PathLike
-from course_lib.models import TextModel
-from course_lib.planning.configs import vocabulary_sizes
+from course_lib.models.saved import TextModel
 from course_lib.planning.warnings import drops
 from course_lib.progress import note
 from course_lib.storage.folder import weights_header
 
 
 def save_test_set(model: TextModel, folder: Path, rows: list[Any]) -> None:
+    """Write lines or pairs to the model's folder, with a file for each side."""
     sides = zip(*rows, strict=True) if model.translates else [rows]
     for path, lines in zip(_test_files(model, folder), sides, strict=True):
         write_lines(path, lines)
 
 
 def saved_test_set(model: TextModel, folder: PathLike) -> list[Any]:
-    """The test split of the data that the model in `folder` was trained on."""
+    """Return the test split of the data that the model in `folder` was trained on."""
     if "data" not in model.training:
         raise CourseError(f"{folder} does not record its data; give test files with --data.")
     if model.training["data"] != OWN_FILES:
         return Corpus.named(model.training["data"]).splits.test
     sides = [read_lines(path) for path in _test_files(model, Path(folder))]
     rows: list[Any] = list(zip(*sides, strict=False)) if model.translates else sides[0]
-    whole = rows and len({len(side) for side in sides}) == 1
-    # A run in format 1 has no checksum, until the command that trained it is run again.
-    if not whole or model.training.get("test_sha256") not in (None, checksum(rows)):
+    complete = rows and len({len(side) for side in sides}) == 1
+    recorded = model.training.get("test_sha256")  # not every saved model has one
+    if not complete or recorded not in (None, checksum(rows)):
         raise CourseError(
             f"The test.*.txt files in {folder} were changed; the command that trained the model "
             "writes them again, or give test files with --data."
@@ -47,7 +47,7 @@ def saved_test_set(model: TextModel, folder: PathLike) -> list[Any]:
 
 
 def checksum(rows: list[Any]) -> str:
-    """Of lines or pairs. White space at their ends does not count."""
+    """The SHA-256 of lines or pairs. White space at their ends does not count."""
     texts = [[text.strip() for text in as_list(row)] for row in rows]
     return hashlib.sha256(json.dumps(texts).encode()).hexdigest()
 
@@ -62,10 +62,10 @@ def unseen_by_both(model: TextModel, other: TextModel, other_folder: Path) -> bo
 
 
 def read_test_files(model: TextModel, paths: Sequence[PathLike], **reading: Any) -> list[Any]:
-    """Examples to score `model` on. Pairs are turned round if it clearly reads their other side."""
-    codecs, parallel = list(model.codecs.values()), model.translates
-    whole = read_examples(paths, parallel, **reading)
-    text = whole if parallel else without_blank_lines(whole)
+    """Read examples to score `model` on. Pairs are turned round if it reads their other side."""
+    codecs = list(model.codecs.values())
+    whole = read_examples(paths, model.translates, **reading)
+    text = whole if model.translates else without_blank_lines(whole)
     vocabularies = [codec.vocabulary for codec in codecs]
     if model.training.get("given_vocabulary") and all_numbers(text):
         text = from_ids(text, vocabularies)  # as in training
@@ -76,24 +76,38 @@ def read_test_files(model: TextModel, paths: Sequence[PathLike], **reading: Any)
     for message in text.notes + drops(text):
         note(message)
 
-    def unknown(lines: Sequence[str]) -> float:
-        ids = [i for line in lines[:2000] for i in codecs[0].encode(line)[:-1]]
-        return ids.count(vocabulary[UNK]) / max(len(ids), 1) if UNK in vocabulary else 0.0
-
-    def length(sides: Sequence[Sequence[str]]) -> int:
-        return sum(len(c.stream(side[:2000])) for c, side in zip(codecs, sides, strict=True))
-
-    vocabulary, examples, sides = codecs[0].vocabulary, text.examples, text.columns()
-    shares = [unknown(side) for side in sides]
-    # Subwords have no unknown token, but they cut a foreign language into many more pieces.
-    longer = codecs[0].tokeniser.subwords and length(sides) > 1.3 * length(sides[::-1])
-    if (longer or shares[0] > shares[-1] + 0.3) and not reading.get("reverse"):
+    examples = text.examples
+    samples = [side[:2000] for side in text.columns()]
+    if model.translates and not reading.get("reverse") and _sides_are_swapped(codecs, samples):
         note("The model reads the second side of these pairs, so they are scored in reverse.")
-        examples, shares = [pair[::-1] for pair in examples], shares[::-1]
-    if shares[0] > 0.2:
-        note(f"Warning: the model does not know {shares[0]:.0%} of the tokens that it is to read.")
+        examples = [pair[::-1] for pair in examples]
+        samples.reverse()
+    unknown = _unknown_share(codecs[0], samples[0])
+    if unknown > 0.2:
+        note(f"Warning: the model does not know {unknown:.0%} of the tokens that it is to read.")
     return examples
 
 
+def _sides_are_swapped(codecs: list[Codec], sides: Sequence[Sequence[str]]) -> bool:
+    """Whether a translator's source codec clearly fits the second side better than the first."""
+    source, target = codecs
+    first, second = sides
+    if source.tokeniser.subwords:
+        # Subwords have no unknown token, but they cut a foreign language into many more pieces.
+        as_given = len(source.stream(first)) + len(target.stream(second))
+        swapped = len(source.stream(second)) + len(target.stream(first))
+        if as_given > 1.3 * swapped:
+            return True
+    return _unknown_share(source, first) > _unknown_share(source, second) + 0.3
+
+
+def _unknown_share(codec: Codec, lines: Sequence[str]) -> float:
+    if UNK not in codec.vocabulary:
+        return 0.0
+    ids = [i for line in lines for i in codec.encode(line)[:-1]]  # without <eos>
+    return ids.count(codec.vocabulary[UNK]) / max(len(ids), 1)
+
+
 def _test_files(model: TextModel, folder: Path) -> list[Path]:
-    return [folder / f"test.{side}.txt" for side in vocabulary_sizes(model.network.config)]
+    sides = ["source", "target"] if model.translates else ["text"]
+    return [folder / f"test.{side}.txt" for side in sides]
