@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from course_lib.backend import keras, tf
 from course_lib.models.layers import built
-from course_lib.planning.configs import GPTConfig, TransformerConfig
+from course_lib.planning.configs import BlockConfig
 
 
 class KeysAndValues(NamedTuple):
@@ -100,9 +100,7 @@ class TransformerBlock(keras.Layer):
     """
 
     def __init__(
-        self,
-        config: TransformerConfig | GPTConfig,
-        attention: type[MultiHeadAttention] = MultiHeadAttention,
+        self, config: BlockConfig, attention: type[MultiHeadAttention] = MultiHeadAttention
     ) -> None:
         super().__init__()
         self.self_norm = rms_norm(config.width)

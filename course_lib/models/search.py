@@ -1,7 +1,7 @@
 """From a translator to text, by beam search."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +12,9 @@ from course_lib.data.vocabulary import EOS, SOS
 from course_lib.errors import CourseError
 from course_lib.limits import MAX_BEAM, MAX_SOURCE
 from course_lib.models.beam import Hypothesis, beam_search
-from course_lib.models.interfaces import TranslatorProtocol
+from course_lib.models.interfaces import Memory, State, TranslatorProtocol
 from course_lib.models.saved import TextModel
 from course_lib.progress import at_lines, note
-
-Nest = Any  # a tensor, or lists and tuples of them, in whatever form the network chose
 
 
 class Translation(NamedTuple):
@@ -110,8 +108,12 @@ class Decoder:
         penalty = tf.constant(np.where(banned, -np.inf, 0), tf.float32)
 
         def step(
-            memory: Nest, state: Nest, sentences: tf.Tensor, parents: tf.Tensor, previous: tf.Tensor
-        ) -> tuple[Nest, Nest]:
+            memory: Memory,
+            state: State,
+            sentences: tf.Tensor,
+            parents: tf.Tensor,
+            previous: tf.Tensor,
+        ) -> tuple[tuple[tf.Tensor, tf.Tensor], State]:
             # Each hypothesis takes its sentence's memory, and its parent's state.
             memory = tf.nest.map_structure(lambda part: tf.gather(part, sentences), memory)
             state = tf.nest.map_structure(lambda part: tf.gather(part, parents), state)

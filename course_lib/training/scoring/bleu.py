@@ -41,6 +41,7 @@ def bootstrap_translations(
     """
     systems = [as_list(outputs) for outputs in as_list(systems)]
     metrics, streams = _prepare(systems, references, tokeniser)
+    named: list[tuple[str, Sequence[str]]]
     named = [(str(number), outputs) for number, outputs in enumerate(systems)]
     signatures, table = PairedTest(named, metrics, streams, test_type="bs")()
     columns: list[Any] = [table[title] for title in signatures]  # a result for each system

@@ -11,7 +11,7 @@ import numpy as np
 
 from course_lib.backend import tf
 from course_lib.batching import SentenceBatches, StreamWindows
-from course_lib.models.interfaces import LanguageModelProtocol, TranslatorProtocol
+from course_lib.models.interfaces import LanguageModelProtocol, State, TranslatorProtocol
 from course_lib.training.losses import cross_entropy
 from course_lib.training.scoring.neural_cache import Window
 
@@ -36,7 +36,7 @@ def stream_reader(
     """Return a function that reads `ids` window by window, with the state carried throughout."""
     windows = StreamWindows(ids, batch_size=1, window=500, keep_tail=True)
 
-    def read_window(inputs: tf.Tensor, targets: tf.Tensor, state: object) -> tuple:
+    def read_window(inputs: tf.Tensor, targets: tf.Tensor, state: State) -> tuple:
         features, state = network(inputs, state)
         losses = tf.nn.sparse_softmax_cross_entropy_with_logits(targets, network.logits(features))
         return features, losses, state
