@@ -1,4 +1,4 @@
-"""The library behind the course. Only `models`, `training` and `classroom.runs` load TensorFlow.
+"""The library behind the course. Importing it does not load TensorFlow.
 
 These need only NumPy, requests and tqdm to import:
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 SPACE = "\u2581"
 LEAST_SIZE = 300  # 3 special tokens, 256 bytes, and room for some pieces
 DEFAULT_SIZE = 5000
-_SPECIALS = {"unk_piece": "<unk>", "bos_piece": "<sos>", "eos_piece": "<eos>"}
+_SPECIALS = ("<unk>", "<sos>", "<eos>")
 _BYTES = {f"<0x{byte:02X}>": bytes([byte]) for byte in range(256)}
 _MOST_CHARACTERS = 2_000_000  # to learn from: more take far longer, and change few pieces
 _NO_PIECE = re.compile("[\x00-\x1f\u2581\u2585]")  # controls, and SentencePiece's own marks
@@ -59,7 +59,9 @@ def learn(texts: Sequence[str], size: int) -> bytes:
         allow_whitespace_only_pieces=True,  # for indents
         num_threads=1,
         minloglevel=2,
-        **_SPECIALS,
+        unk_piece="<unk>",
+        bos_piece="<sos>",
+        eos_piece="<eos>",
     )
     return model.getvalue()
 
@@ -92,7 +94,7 @@ def join(tokens: Iterable[str]) -> str:
     parts = (
         _BYTES.get(token) or token.replace(SPACE, " ").encode()
         for token in tokens
-        if token not in _SPECIALS.values()
+        if token not in _SPECIALS
     )
     return b"".join(parts).decode(errors="ignore").removeprefix(" ")
 

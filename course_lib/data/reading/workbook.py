@@ -23,7 +23,7 @@ def read_sheet(name: str, workbook: Workbook) -> Table:
             else:
                 sheets = [sheet for sheet in book.worksheets if sheet.title == workbook.sheet]
             for sheet in sheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # the stored size may be wrong
+                sheet.reset_dimensions()  # some programs store a wrong size
                 rows = _rows(name, sheet.iter_rows(values_only=True))
                 if any(row.filled > 1 for row in rows):
                     tables[sheet.title] = rows
