@@ -1,18 +1,19 @@
-"""How `tests/` and `notebooks/` are run together: side by side, the longest first, or quickly."""
+"""Which of `tests/` and `notebooks/` are run, in what order, and how a lesson is cut short."""
 
 import json
 import os
-from contextlib import nullcontext, suppress
+import tempfile
+from collections import Counter
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
 import pytest
 
-# Workers take whole files in this order, so that none is left with a long one at the end.
-LONGEST_FIRST = ["12_", "17_", "18_", "10_", "20_", "11_", "19_", "15_", "06_", "test_browser"]
-LONGEST_FIRST += ["test_assignments", "test_site", "test_shipped", "03_"]
-LONGEST_FIRST += ["test_distributed", "test_training", "test_cli", "test_runs", "13_", "14_"]
+# Other processors round differently. Within a few steps, that moves a loss by far less than this.
+LOSS_TOLERANCE = 2e-3
+LOG = pytest.StashKey[Path]()  # of a lesson: the file to which its kernel writes
 
 if os.environ.get("PYTEST_XDIST_WORKER"):  # the workers already fill the cores
     for name in ("TF_NUM_INTRAOP_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
@@ -34,11 +35,9 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(config, items):
-    def rank(item):
-        starts = [item.path.name.startswith(start) for start in LONGEST_FIRST]
-        return [*starts, True].index(True)
-
-    items.sort(key=rank)
+    # Workers take whole files. With the long ones first, none is left working alone at the end.
+    slow_tests = Counter(item.path for item in items if is_slow_test(item))
+    items.sort(key=lambda item: (-stored_run(item.path).get("seconds", 0), -slow_tests[item.path]))
     left_out = {item for item in items if is_left_out(item, config)}
     items[:] = [item for item in items if item not in left_out]
     config.hook.pytest_deselected(items=list(left_out))
@@ -58,15 +57,57 @@ def is_left_out(item, config):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_setup(item):
     """A lesson's kernel trains afresh, and fails on a result that its text does not expect."""
-    if is_lesson(item.path) and item.path.name.startswith("19_") and (why := no_pretrained_model()):
-        pytest.skip(f"{item.path.name} needs distilgpt2. {why}")
-    with patch.dict(os.environ, COURSE_CHECKING="short") if is_lesson(item.path) else nullcontext():
+    if not is_lesson(item.path):
         return (yield)
+    if needs_pretrained_model(item.path) and (why := no_pretrained_model()):
+        pytest.skip(f"{item.path.name} needs distilgpt2. {why}")
+    if LOG not in item.parent.stash:
+        scratch = tempfile.TemporaryDirectory()
+        item.config.add_cleanup(scratch.cleanup)
+        item.parent.stash[LOG] = Path(scratch.name, "log.jsonl")
+    length = "full" if item.config.option.full else "short"
+    with patch.dict(
+        os.environ, COURSE_CHECKING=length, COURSE_CHECK_LOG=str(item.parent.stash[LOG])
+    ):
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """A cell's training must begin as it did in the stored run, which went on to meet the text."""
+    if not is_lesson(item.path):
+        return (yield)
+    from course_tools.authoring.stored_run import first_losses, read_log
+
+    if not item.config.option.full:
+        for whole, short in item.cell.metadata.get("short_run", {}).items():
+            assert whole in item.cell.source, f"This cell's `short_run` cannot find {whole!r}."
+            item.cell.source = item.cell.source.replace(whole, short)
+    item.parent.stash[LOG].unlink(missing_ok=True)
+    yield
+    log = read_log(item.parent.stash[LOG])
+    item.user_properties.append(("unchecked", sum("unchecked" in entry for entry in log)))
+    stored = stored_run(item.path).get("first_losses", {})
+    for name, losses in first_losses(log).items():
+        if name in stored and losses != pytest.approx(stored[name], rel=LOSS_TOLERANCE):
+            pytest.fail(
+                f"{name} began with the losses\n{losses}\nand not the stored\n{stored[name]}"
+            )
+    return None
+
+
+def pytest_terminal_summary(terminalreporter):
+    reports = terminalreporter.stats.get("passed", [])
+    if unchecked := sum(dict(report.user_properties).get("unchecked", 0) for report in reports):
+        terminalreporter.write_line(
+            f"Training was cut short, so some claims were not checked: {unchecked}. "
+            "--full checks them."
+        )
 
 
 @cache
 def no_pretrained_model() -> str:
-    """Why lesson 19's model cannot be had. If the hub serves it, the lesson runs, pass or fail."""
+    """Why distilgpt2 cannot be had. If the hub serves it, the lesson runs, pass or fail."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
     from course_lib import CourseError
@@ -90,7 +131,25 @@ def is_lesson(path: Path) -> bool:
     return path.suffix == ".ipynb"
 
 
+def is_slow_test(item: pytest.Item) -> bool:
+    return any(item.get_closest_marker(name) for name in ("slow", "system", "full"))
+
+
+@cache
+def read_lesson(path: Path) -> dict:
+    return json.loads(path.read_bytes()) if is_lesson(path) else {"cells": [], "metadata": {}}
+
+
+def stored_run(path: Path) -> dict:
+    return read_lesson(path)["metadata"].get("stored_run", {})
+
+
 @cache
 def trains(path: Path) -> bool:
-    cells = json.loads(path.read_bytes())["cells"] if is_lesson(path) else []
-    return any("slow" in cell["metadata"].get("tags", []) for cell in cells)
+    return any("slow" in cell["metadata"].get("tags", []) for cell in read_lesson(path)["cells"])
+
+
+@cache
+def needs_pretrained_model(path: Path) -> bool:
+    cells = read_lesson(path)["cells"]
+    return any('fetch("distilgpt2")' in "".join(cell["source"]) for cell in cells)

@@ -14,7 +14,7 @@ from course_lib.training.task import Task
 
 def own_step(recipe: Recipe, ids: CorpusIds, seed: int) -> tuple[Task, Any]:
     keras.utils.set_random_seed(seed)
-    network = build_network(recipe.kind, recipe.config(ids.sizes))
+    network = build_network(recipe.architecture, recipe.config(ids.sizes))
     task = TASKS[*recipe.sides](network, recipe, ids, seed, "cpu")
     optimizer = make_optimizer(recipe, network, recipe.steps or 0)
     optimizer.build(network.trainable_variables)

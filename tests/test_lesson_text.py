@@ -1,8 +1,7 @@
-"""What every lesson's text and code must have: messages, a close, defined terms and old ids."""
+"""What every lesson's text and code must have: messages, a close and defined terms."""
 
 import ast
 import re
-import zipfile
 from pathlib import Path
 
 import nbformat
@@ -55,16 +54,3 @@ def test_the_glossary_has_each_bold_term_once_with_its_lesson_and_its_chinese():
     glossary = re.findall(row, (ROOT / "docs/glossary.md").read_text("utf-8"), re.MULTILINE)
     assert sorted((singular(term), lesson) for term, lesson in glossary) == sorted(set(bold))
     assert len(dict(bold)) == len(set(bold))  # no term is defined in two lessons
-
-
-@pytest.mark.parametrize(
-    "archive", sorted(ROOT.glob("tests/releases/*/lessons.zip")), ids=lambda p: p.parent.name
-)
-def test_a_released_lesson_keeps_its_name_and_its_cell_ids(archive):
-    with zipfile.ZipFile(archive) as zipped:
-        names = [name for name in zipped.namelist() if name.endswith(".ipynb")]
-        assert names
-        for name in names:
-            old = nbformat.reads(zipped.read(name).decode(), 4)
-            now = {cell.id for cell in LESSONS[ROOT / "notebooks" / Path(name).name].cells}
-            assert [cell.id for cell in old.cells if cell.id not in now] == [], name

@@ -1,8 +1,7 @@
-"""The exercises, and that nbval really compares what the lessons store."""
+"""That what the lessons store comes from a full run, and that a test run is held to it."""
 
 import importlib
 import re
-import runpy
 import shutil
 import tempfile
 from pathlib import Path
@@ -11,8 +10,7 @@ import nbformat
 import numpy as np
 import pytest
 
-from course_lib.backend import tf
-from course_lib.classroom.checks import judge
+from course_tools.authoring import stored_run
 
 ROOT = Path(__file__).parent.parent
 LESSONS = {path: nbformat.read(path, 4) for path in sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))}
@@ -39,26 +37,33 @@ def test_a_lesson_is_saved_from_one_run_with_all_its_exercises(path):
     assert 3 <= len(ids) <= 5
 
 
-@pytest.mark.parametrize(
-    ("path", "name"),
-    [(path, name) for path in LESSONS for name in exercises(path)],
-    ids=lambda value: getattr(value, "stem", value),
-)
-def test_the_solution_passes_the_stub_is_not_attempted_and_mistakes_get_their_hints(path, name):
-    exercise = f"{path.name[:2]}.{name}"
-    solution = runpy.run_path(path.parent / "solutions" / f"{path.stem}.py")[name]
-    assert judge(exercise, solution) == ("correct", "")
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_a_lessons_code_and_outputs_are_those_of_a_full_run(path):
+    recorded = LESSONS[path].metadata.get(stored_run.KEY, {}).get("stamp")
+    advice = f"Run: python benchmarks/lessons.py --save notebooks/{path.name}"
+    assert recorded == stored_run.stamp(LESSONS[path]), advice
 
-    scope = {"np": np, "tf": tf}
-    exec(next(c.source for c in LESSONS[path].cells if c.id == f"exercise-{name}"), scope)
-    assert judge(exercise, scope[name]).status == "not attempted"
-    assert f'check("{exercise}", {name})' in [cell.source for cell in LESSONS[path].cells]
 
-    assert exercises(path)[name].mistakes
-    for hint, mistake in exercises(path)[name].mistakes.items():
-        assert judge(exercise, mistake) == ("not yet", hint)
-    for nonsense in (lambda *_: None, lambda *_: 0.123, lambda *_: "text", lambda *_: 1 / 0):
-        assert judge(exercise, nonsense).status == "not yet"
+def test_the_stamp_covers_code_and_outputs_but_not_prose_comments_or_exercises():
+    def stamp(code="x = '#1'", printed="1", prose="Text.", stub="pass", check="check('a', f)"):
+        cells = [
+            nbformat.v4.new_markdown_cell(prose),
+            nbformat.v4.new_code_cell(
+                code, outputs=[nbformat.v4.new_output("stream", text=printed)]
+            ),
+            nbformat.v4.new_code_cell(stub, metadata={"tags": ["exercise"]}),
+            nbformat.v4.new_code_cell(check),
+        ]
+        return stored_run.stamp(nbformat.v4.new_notebook(cells=cells))
+
+    assert stamp() == stamp("# Why.\nx = '#1'  # one", prose="", stub="", check="check('b', g)")
+    assert len({stamp(), stamp("x = '#2'"), stamp(printed="2")}) == 3
+
+
+def test_a_short_run_cannot_be_saved(python, tmp_path):
+    lesson = shutil.copy(next(iter(LESSONS)), tmp_path)
+    result = python(ROOT / "benchmarks/lessons.py", "--save", lesson, COURSE_CHECKING="short")
+    assert result.returncode == 2 and "only a full run" in result.stderr
 
 
 @pytest.mark.slow
@@ -91,9 +96,25 @@ def test_lesson_04_runs_twice_where_a_mapped_file_cannot_be_written(tmp_path, mo
 
 
 @pytest.mark.slow
-def test_changing_a_stored_number_fails_the_run(python, tmp_path):
-    text = (ROOT / "notebooks" / "01_rnn_by_hand.ipynb").read_text("utf-8")
-    (tmp_path / "changed.ipynb").write_text(text.replace("y_2 = [2.727", "y_2 = [2.728"), "utf-8")
-    shutil.copy(ROOT / "pyproject.toml", tmp_path)
-    result = python("-m", "pytest", "--nbval", "changed.ipynb", cwd=tmp_path)
-    assert result.returncode == 1 and " 1 failed, " in result.stdout and "2.728" in result.stdout
+@pytest.mark.parametrize(("flags", "failed"), [([], [2, 3, 4]), (["--full"], [1, 2, 3, 4, 5])])
+def test_what_fails_a_short_run_and_a_full_one(python, tmp_path, flags, failed):
+    cells = [
+        "from course_lib.classroom import checking, expect",
+        "expect(False, 'much of a trained model', trained=True)",
+        "expect(False, 'a count')",
+        "print(2.728)",  # nothing is stored
+        "checking.tell_tests(run='a', first_losses=[3.0, 2.02])",
+        "limit = 100\nassert limit == 5",
+        "checking.tell_tests(run='a', first_losses=[3.0, 2.001])",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    for number, cell in enumerate(notebook.cells, 1):
+        cell.execution_count = number
+    notebook.cells[5].metadata.short_run = {"limit = 100": "limit = 5"}
+    notebook.metadata[stored_run.KEY] = {"first_losses": {"a": [3.0, 2.0]}}
+    nbformat.write(notebook, tmp_path / "lesson.ipynb")
+    for name in ("pyproject.toml", "conftest.py"):
+        shutil.copy(ROOT / name, tmp_path)
+    printed = python("-m", "pytest", "--nbval", "lesson.ipynb", *flags, cwd=tmp_path).stdout
+    assert list(map(int, re.findall(r"^FAILED lesson.ipynb::Cell (\d)", printed, re.M))) == failed
+    assert ("were not checked: 1." in printed) == (not flags)

@@ -5,24 +5,40 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 3 * * 1"
   workflow_dispatch:
 
 permissions:
   contents: read
 
 concurrency:
-  group: ${{ github.workflow }}-${{ github.ref }}
+  group: ${{ github.workflow }}-${{ github.event_name }}-${{ github.ref }}
   cancel-in-progress: true
 
 jobs:
-  test:
+  linux:
+    if: github.event_name == 'push' || github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.14"
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - run: bash .ci/run
+
+  weekly:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
     strategy:
       fail-fast: false
       matrix:
         include:
-          - {os: ubuntu-latest, python: "3.14"}
-          - {os: macos-latest, python: "3.12"}
-          - {os: windows-latest, python: "3.11"}
+          - {os: ubuntu-latest, python: "3.13", flags: --full}
+          - {os: macos-latest, python: "3.12", flags: ""}
+          - {os: windows-latest, python: "3.11", flags: ""}
     runs-on: ${{ matrix.os }}
     timeout-minutes: 120
     steps:
@@ -32,4 +48,7 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: constraints.txt
-      - run: python start.py test
+      - run: python start.py setup
+      - if: runner.os == 'Linux'  # for the tests of the browser and the site
+        run: .venv/bin/python -m pip install -c constraints.txt -e '.[dev,site]'
+      - run: python start.py test ${{ matrix.flags }}
