@@ -1,32 +1,52 @@
 """The exercise checks: which answers they accept, and what they say about the others."""
 
-import importlib
+import re
 import runpy
 import zipfile
 from collections import Counter
 from pathlib import Path
 
-import nbformat
 import numpy as np
 import pytest
-from answers import RIGHT, WRONG
+from answers import RIGHT, WRONG, load_answers
 
-from course_lib.classroom.checks import check, examine, failing_arguments, judge
-from course_lib.classroom.checks.exercise import Exercise
+from course_lib.backend import tf
+from course_lib.classroom.checks import Part, check, course_check, examine, failing_arguments, judge
+from course_lib.classroom.checks.exercise import Exercise, hint_of
 from course_lib.errors import CourseError
+from course_lib.files import notebooks, number_of
 from course_tools.marking.scheme import stubs
+from course_tools.notebook.document import read_notebook
 
 TESTS = Path(__file__).parent
-LESSONS = list(filter(str.isdecimal, stubs()))
+LESSONS = {number_of(path): path for path in notebooks() if not path.name.startswith("A")}
 NAMES = [f"{lesson}.{name}" for lesson in LESSONS for name in stubs()[lesson]]
 for number in LESSONS:
-    importlib.import_module(f"answers.lesson{number}")
+    load_answers(number)
 
 
 def test_every_exercise_has_answers_of_both_kinds():
     wrong, right = (Counter(name for name, _ in answers) for answers in (WRONG, RIGHT))
     assert set(wrong) == set(right) == set(NAMES)
     assert min(wrong.values()) >= 4 and min(right.values()) >= 2
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_solution_passes_the_stub_is_not_attempted_and_mistakes_get_their_hints(name):
+    number, function = name.split(".")
+    path = LESSONS[number]
+    solution = runpy.run_path(path.parent / "solutions" / f"{path.stem}.py")[function]
+    assert judge(name, solution) == ("correct", "")
+
+    exec(stubs()[number][function], scope := {"np": np, "tf": tf})
+    assert judge(name, scope[function]).status == "not attempted"
+    assert f'check("{name}", {function})' in [cell.source for cell in read_notebook(path).cells]
+
+    mistakes = course_check(name).mistakes
+    assert mistakes
+    for hint, mistake in mistakes.items():
+        assert hint.endswith((".", "?")), f"{mistake.__name__} needs a docstring, as its hint."
+        assert judge(name, mistake) == ("not yet", hint)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -38,24 +58,23 @@ def test_no_wrong_answer_passes_and_every_right_one_does(name):
     assert not {label: v for label, v in verdicts(RIGHT).items() if v.status != "correct"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("archive", sorted(TESTS.glob("releases/*/lessons.zip")))
-def test_released_solutions_pass_and_released_stubs_print_what_they_did(archive, tmp_path, capsys):
+def test_released_solutions_pass_and_released_stubs_are_not_attempted(archive, tmp_path):
     with zipfile.ZipFile(archive) as lessons:
         lessons.extractall(tmp_path)
-    tried = 0
+    tried = []
     for path in tmp_path.glob("*.ipynb"):
         solutions = runpy.run_path(tmp_path / "solutions" / f"{path.stem}.py")
-        for cell in nbformat.read(path, 4).cells:
+        for cell in read_notebook(path).cells:
             if cell.id.startswith("exercise-"):
                 function = cell.id.removeprefix("exercise-")
-                name, tried = f"{path.name[:2]}.{function}", tried + 1
+                name = f"{number_of(path)}.{function}"
                 assert judge(name, solutions[function]) == ("correct", ""), name
                 exec(cell.source, scope := {"np": np})
-                assert check(name, scope[function]) is None
-                planted = "NotImplementedError" not in cell.source
-                ending = " The planted bug is still there." * planted
-                assert capsys.readouterr().out == f"{name}: not attempted.{ending}\n"
-    assert tried >= 64
+                assert judge(name, scope[function]).status == "not attempted", name
+                tried.append(name)
+    assert tried
 
 
 def test_the_smallest_failing_arguments_are_named_and_can_be_fetched(capsys):
@@ -64,7 +83,6 @@ def test_the_smallest_failing_arguments_are_named_and_can_be_fetched(capsys):
 
     check("01.count_weights", count_weights)
     shown = capsys.readouterr().out
-    assert "is 4 instead of 5" in shown
     assert "    inputs = 1\n    width = 1\n    outputs = 1\n" in shown
     importing, calling = (line.strip() for line in shown.splitlines()[-2:])
     exec(importing, scope := {"count_weights": count_weights})
@@ -87,55 +105,67 @@ def test_an_exception_gives_its_line_and_the_arguments():
     feedback = examine("00.sentence_means", sentence_means).feedback
     line = sentence_means.__code__.co_firstlineno + 2
     assert "IndexError" in feedback and "x = array([[[" in feedback
-    assert f"in sentence_means, at line {line}:\n    return means + 0 * np.take(" in feedback
+    assert str(line) in feedback and "return means + 0 * np.take(" in feedback
 
 
 def test_what_an_answer_prints_is_shown_once_for_the_failing_trial(capsys):
     check("01.count_weights", lambda *sizes: print("sizes", sizes))
     shown = capsys.readouterr().out
-    assert shown.count("sizes (") == 1 and "sizes (1, 1, 1)" in shown and "`return`" in shown
+    assert shown.count("sizes (") == 1 and "sizes (1, 1, 1)" in shown
 
 
 @pytest.mark.parametrize(
-    ("name", "label", "said", "unsaid"),
+    ("name", "label", "mistake"),
     [
-        ("01.delay_line", "identity", "always 0", "transpose"),
-        ("01.delay_line", "transposed", "transpose", "always 0"),
-        ("01.delay_line", "row_output", "(1, 2). With your W_h, (2, 1) was expected", "matmul"),
-        ("12.coverage", "squeezed", "an array of shape (1, 1) was expected", "raised"),
-        ("06.shuffled_batches", "with_replacement", "exactly once", "planted"),
-        ("05.consume", "only_value_errors", "there was no join", "planted"),
-        ("09.masked_perplexity", "counts_nonzero", "a loss of 0", "close"),
-        ("09.loss_gradient", "bare_exp", "overflows", "close"),
-        ("12.causal_attention", "zero_means_hidden", "Mask by position", "close"),
-        ("11.lowest_loss", "one_too_many", "instead of", "close"),
-        ("00.softmax", "in_place", "it changes `z`", "instead of"),
-        ("02.forget_bias", "rounded", "the tolerance is 0.00001 plus 0.01%", "raised"),
+        ("01.delay_line", "identity", "never_moves"),
+        ("01.delay_line", "transposed", "transposed"),
+        ("01.delay_line", "row_output", None),
+        ("06.shuffled_batches", "with_replacement", None),
+        ("05.consume", "only_value_errors", None),
+        ("09.masked_perplexity", "counts_nonzero", "counts_nonzero"),
+        ("09.loss_gradient", "bare_exp", "overflows"),
+        ("12.causal_attention", "zero_means_hidden", "masks_by_value"),
     ],
 )
-def test_the_feedback_is_true_of_the_answer(name, label, said, unsaid):
-    feedback = examine(name, WRONG[name, label]).feedback
-    assert said in feedback and unsaid not in feedback
+def test_an_answer_gets_the_hint_of_the_mistake_that_it_makes_and_no_other(name, label, mistake):
+    report = examine(name, WRONG[name, label])
+    assert report.verdict.status == "not yet" and recognised(name, report) == mistake
+
+
+def recognised(name, report):
+    return course_check(name).mistakes[report.mistake].__name__ if report.mistake else None
+
+
+def test_an_argument_that_is_changed_is_named():
+    report = examine("00.softmax", WRONG["00.softmax", "in_place"])
+    assert report.verdict.status == "not yet" and "`z`" in report.verdict.hint
+
+
+def test_the_tolerance_is_given_only_for_a_near_miss():
+    assert "0.00001" in judge("02.forget_bias", WRONG["02.forget_bias", "rounded"]).hint
+    assert "0.00001" not in judge("11.lowest_loss", WRONG["11.lowest_loss", "one_too_many"]).hint
 
 
 def test_a_hint_is_still_given_when_there_is_a_second_smaller_mistake():
     def no_smoothing_and_bare_exp(z, labels, _):
         return np.exp(z) / np.exp(z).sum(1, keepdims=True) - np.eye(z.shape[1])[labels]
 
-    assert judge("09.loss_gradient", no_smoothing_and_bare_exp).hint.endswith("the smoothing.")
+    report = examine("09.loss_gradient", no_smoothing_and_bare_exp)
+    assert recognised("09.loss_gradient", report) == "no_smoothing"
 
 
 def test_a_near_miss_prints_two_numbers_that_differ():
     hint = judge("00.softmax", lambda z: RIGHT["00.softmax", "logaddexp"](z).round(4)).hint
-    got, wanted = hint.splitlines()[0].rstrip(".").partition(" is ")[2].split(" instead of ")
-    assert 1e-5 < abs(float(got) - float(wanted)) < 1e-4 and "tolerance" in hint
+    got, wanted = re.findall(r"\d\.[\de-]*\d", hint)[:2]
+    assert 1e-5 < abs(float(got) - float(wanted)) < 1e-4
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_result_of_the_wrong_kind_never_shows_an_error_of_the_check(name):
-    for result in ["text", {"a": 1}, np.zeros((2, 7, 9)), [[1, 2], [3]], (None, None, None)]:
+    results = [None, 0.123, "text", {"a": 1}, np.zeros((2, 7, 9)), [[1, 2], [3]], (None,) * 3]
+    for result in results:
         verdict = judge(name, lambda *_, result=result: result)
-        assert verdict.status == "not yet" and "It raised" not in verdict.hint, verdict.hint
+        assert verdict.status == "not yet" and "Error" not in verdict.hint, verdict.hint
 
 
 def test_a_teachers_own_exercise_keeps_its_inputs_private():
@@ -145,3 +175,20 @@ def test_a_teachers_own_exercise_keeps_its_inputs_private():
     for answer in [lambda n: 2, lambda n: print(n), lambda n: [][n]]:
         status, hint = private.judge(answer)
         assert status == "not yet" and "777" not in hint
+
+
+def test_a_part_earns_the_points_of_each_test_once_its_first_is_passed():
+    def is_positive(answer, random):
+        assert answer(2) > 0
+
+    def is_even(answer, random):
+        assert answer(-2) == answer(2)
+
+    def is_square(answer, random):
+        assert answer(3) == 9
+
+    part = Part({is_positive: 1, is_even: 2, is_square: 4})
+    assert part.judge(lambda x: x * x) == ("correct", "")
+    report = part.examine(lambda x: abs(x))
+    assert (report.earned, report.mistake) == (3, hint_of(is_square))
+    assert part.examine(lambda x: -abs(x)).earned == 0

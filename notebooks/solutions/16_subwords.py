@@ -11,10 +11,11 @@ def tokens_saved(word_counts, pair):
     for tokens, count in word_counts.items():
         i = 0
         while i < len(tokens):
-            found = tokens[i : i + 2] == pair
-            saved += count * found
-            # A merged token cannot also begin the next pair, so "a a a" saves one, and not two.
-            i += 2 if found else 1
+            if tokens[i : i + 2] == pair:
+                saved += count
+                i += 2  # a merged token cannot begin the next pair, so "a a a" saves only one
+            else:
+                i += 1
     return saved
 
 

@@ -1,6 +1,5 @@
 """Assignment A2, solved."""
 
-import re
 from collections import Counter, defaultdict
 
 import keras
@@ -17,8 +16,14 @@ def make_labels(text):
         word, ending = piece[inside[0] : inside[-1] + 1], piece[inside[-1] + 1 :]
         words.append(word.lower())
         cases.append(int(word[0].isupper()))
-        rules = [(3, "[?]"), (2, "[.!]"), (1, "[,;:]")]
-        marks.append(next((mark for mark, signs in rules if re.search(signs, ending)), 0))
+        if "?" in ending:
+            marks.append(3)
+        elif set(".!") & set(ending):
+            marks.append(2)
+        elif set(",;:") & set(ending):
+            marks.append(1)
+        else:
+            marks.append(0)
     return words, cases, marks
 
 
@@ -76,13 +81,17 @@ def f1_scores(predicted, true, classes):
 def fit_baseline(examples):
     cases, marks = defaultdict(Counter), defaultdict(Counter)
     for ids, its_cases, its_marks in examples:
-        for n, word in enumerate(ids):
-            cases[word][its_cases[n]] += n > 0
-            marks[word][its_marks[n]] += n < len(ids) - 1
+        for word, case in zip(ids[1:], its_cases[1:], strict=True):
+            cases[word][case] += 1
+        for word, mark in zip(ids[:-1], its_marks[:-1], strict=True):
+            marks[word][mark] += 1
+
+    def commonest(counts, classes):  # in a tie, `max` takes the first
+        return max(range(classes), key=lambda label: counts[label])
 
     def predict(ids):
-        case_of = [max(range(2), key=cases[word].__getitem__) for word in ids]
-        mark_of = [max(range(4), key=marks[word].__getitem__) for word in ids]
+        case_of = [commonest(cases[word], 2) for word in ids]
+        mark_of = [commonest(marks[word], 4) for word in ids]
         return [1, *case_of[1:]], [*mark_of[:-1], 2]
 
     return predict

@@ -6,6 +6,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+CHANGE = {"gated": False}  # the ablation that the model answers describe
+
 
 class Linear(keras.Layer):  # the notebook has this one already
     def __init__(self, inputs, outputs):
