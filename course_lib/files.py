@@ -41,7 +41,7 @@ def number_of(notebook: Path) -> str:
 
 
 def in_repository(path: Path) -> str:
-    """The inverse of `bundled`."""
+    """The name from which `bundled` gives `path`."""
     return path.relative_to(bundled("")).as_posix()
 
 
@@ -78,7 +78,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def require_replaceable(path: Path) -> None:
-    """Before long work: Windows cannot replace a file that Excel has open."""
+    """Refuse, before long work, a file that cannot be replaced, as when Excel has it open."""
     try:
         if path.exists():
             path.open("rb+").close()

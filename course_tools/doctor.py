@@ -6,7 +6,6 @@ import subprocess
 import sys
 import uuid
 from collections.abc import Callable, Iterator
-from importlib import metadata
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -32,7 +31,7 @@ class Finding(NamedTuple):
 
 
 def examine() -> Iterator[Finding]:
-    """Nothing is downloaded or changed. A check that breaks is a finding too."""
+    """Run every check. Nothing is downloaded or changed, and a check that breaks is a finding."""
     checks: dict[str, Callable[[], Iterator[Finding]]] = {
         "Python": _python,
         "libraries": _libraries,
@@ -57,17 +56,14 @@ def _python() -> Iterator[Finding]:
 
 
 def _libraries() -> Iterator[Finding]:
-    from packaging.requirements import Requirement
+    from course_lib.hosted import installed_versions, requirements, version_for
 
-    versions = {d.name.lower().replace("_", "-"): d.version for d in metadata.distributions()}
-    versions.setdefault("tensorflow-cpu", versions.get("tensorflow", ""))  # the GPU build will do
-    needs = map(Requirement, metadata.requires("sequence-models-course") or [])
-    wrong = [
-        f"{need.name} is {versions.get(need.name) or 'missing'}, not {need.specifier}"
-        for need in needs
-        if (not need.marker or need.marker.evaluate({"extra": ""}))
-        and not (versions.get(need.name) and versions[need.name] in need.specifier)
-    ]
+    versions = installed_versions()
+    wrong = []
+    for need in requirements():
+        version = version_for(need, versions)
+        if not version or version not in need.specifier:
+            wrong.append(f"{need.name} is {version or 'missing'}, not {need.specifier}")
     if wrong:
         yield Finding("libraries", "FAIL", f"{'; '.join(wrong)}; {_REPAIR}.")
     else:
@@ -76,15 +72,15 @@ def _libraries() -> Iterator[Finding]:
 
 
 def _tensorflow() -> Iterator[Finding]:
-    """In a process of its own, since on a processor without AVX the import kills Python."""
-    done, reason = _in_new_process("-c", _TRY_TENSORFLOW)
+    """Try it in a process of its own, since on a processor without AVX the import kills Python."""
+    done = _run_python("-c", _TRY_TENSORFLOW)
     if done.returncode:
         cure = _REPAIR
         if "DLL load failed" in done.stderr:
             cure = "install Microsoft's Visual C++ Redistributable"
         elif done.returncode == -4:  # an illegal instruction
             cure = "this processor lacks instructions that it needs, so use another machine"
-        yield Finding("TensorFlow", "FAIL", f"{reason}; {cure}.")
+        yield Finding("TensorFlow", "FAIL", f"{_last_error(done)}; {cure}.")
         return
     version, gpus = done.stdout.split()[-2:]
     yield Finding("TensorFlow", "ok", f"{version} runs an LSTM")
@@ -98,18 +94,22 @@ def _tensorflow() -> Iterator[Finding]:
 
 
 def try_gpu(device: str = "GPU:0") -> Finding:
-    done, reason = _in_new_process("-m", "course_tools.first_step", device)
+    done = _run_python("-m", "course_tools.first_step", device)
     if not done.returncode:
         return Finding("GPU", "ok", f"{device} multiplies matrices and trains an LSTM")
     cure = "Update NVIDIA's driver, or set CUDA_VISIBLE_DEVICES=-1 to work on the CPU."
-    return Finding("GPU", "FAIL", f"TensorFlow sees one, but cannot use it. {reason}. {cure}")
+    text = f"TensorFlow sees one, but cannot use it. {_last_error(done)}. {cure}"
+    return Finding("GPU", "FAIL", text)
 
 
-def _in_new_process(*arguments: str) -> tuple[subprocess.CompletedProcess[str], str]:
-    """Also returns the last line of its errors."""
+def _run_python(*arguments: str) -> subprocess.CompletedProcess[str]:
     command = [sys.executable, *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=600)
-    return done, (done.stderr.strip().splitlines() or ["It crashed"])[-1].rstrip(".")
+    return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=600)
+
+
+def _last_error(done: subprocess.CompletedProcess[str]) -> str:
+    lines = done.stderr.strip().splitlines()
+    return lines[-1].rstrip(".") if lines else "It crashed"
 
 
 def _memory() -> Iterator[Finding]:
@@ -137,20 +137,25 @@ def _data() -> Iterator[Finding]:
         yield Finding("data", "ok", f"all in {folder}, with the right checksums")
         return
     text = f"{', '.join(missing)}: missing or damaged in {folder}"
-    place = next(path for path in (folder, *folder.parents) if path.exists())
-    try:  # not with tempfile, which on Windows tries again for ever
-        (probe := place / f".{uuid.uuid4().hex}").touch()
-        probe.unlink()
-    except OSError:
-        yield Finding(
-            "data", "FAIL", f"{text}, which cannot be written; set COURSE_DATA to another."
-        )
-        return
-    if shutil.disk_usage(place).free < 500e6:
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not _is_writable(nearest):
+        cure = "set COURSE_DATA to another"
+        yield Finding("data", "FAIL", f"{text}, which cannot be written; {cure}.")
+    elif shutil.disk_usage(nearest).free < 500e6:
         yield Finding("data", "FAIL", f"{text}, on a disk with under 500 MB free; make room.")
     else:
         cure = "Run `course fetch`; without a network, first set COURSE_MIRROR to a teacher's copy."
         yield Finding("data", "note", f"{text}. {cure}")
+
+
+def _is_writable(folder: Path) -> bool:
+    probe = folder / f".{uuid.uuid4().hex}"  # not with tempfile, which on Windows retries for ever
+    try:
+        probe.touch()
+        probe.unlink()
+    except OSError:
+        return False
+    return True
 
 
 def _font() -> Iterator[Finding]:

@@ -14,10 +14,11 @@ from course_lib.backend import keras, tf
 
 def compute_on(device: str) -> None:
     """A matrix product and one training step of an LSTM. Raises unless both are right."""
-    x = np.random.default_rng(0).normal(size=(4, 8, 8)).astype("float32")
+    x = np.random.default_rng(0).normal(size=(4, 8, 8)).astype("float32")  # [batch, time, width]
     with tf.device(device):
         product = tf.matmul(x, x)
-        lstm, optimizer = keras.layers.LSTM(8, seed=0), keras.optimizers.SGD(0.1)
+        lstm = keras.layers.LSTM(8, seed=0)
+        optimizer = keras.optimizers.SGD(0.1)
         with tf.GradientTape() as tape:
             before = tf.reduce_mean(lstm(x) ** 2)
         optimizer.apply(tape.gradient(before, lstm.trainable_variables), lstm.trainable_variables)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from course_lib.classroom.workspace_settings import CHOSEN, MANUAL, read_settings, write_language
 from course_lib.errors import CourseError
-from course_lib.files import PathLike, lessons, notebooks, write_atomically
+from course_lib.files import PathLike, notebooks, number_of, write_atomically
 from course_lib.progress import note
 from course_tools.notebook.document import as_bytes, read_notebook
 from course_tools.notebook.record import read_record
@@ -27,28 +27,17 @@ _CONFIG = Path(__file__).resolve().parent / "workspace" / "jupyter"
 OVERRIDES = _CONFIG / "labconfig" / "default_setting_overrides.json"
 
 
-def copy_lessons(folder: Path) -> list[Path]:
-    """Copy, with outputs cleared, the lessons that `folder` lacks. Returns the new files."""
-    return _copy(lessons(), folder)
-
-
 def fill_workspace(folder: Path) -> list[Path]:
-    """The lessons and assignments that it lacks, and the pages that their links lead to."""
-    if read_settings(folder).handout:
-        return []
-    copied = _copy(notebooks(), folder)
-    refresh_manual(folder)
-    return copied
-
-
-def _copy(originals: list[Path], folder: Path) -> list[Path]:
+    """Copy the notebooks that `folder` lacks, and the manual. Returns the new notebooks."""
     _make_folder(folder)
-    copied, language = [], read_settings(folder).language
-    for lesson in originals:
-        if not os.path.lexists(copy := folder / lesson.name):
-            write_atomically(copy, as_bytes(fresh_copy(lesson, language)))
-            copied.append(copy)
-    return copied
+    settings = read_settings(folder)
+    if settings.handout:
+        return []
+    missing = [lesson for lesson in notebooks() if not os.path.lexists(folder / lesson.name)]
+    for lesson in missing:
+        write_atomically(folder / lesson.name, as_bytes(fresh_copy(lesson, settings.language)))
+    refresh_manual(folder)
+    return [folder / lesson.name for lesson in missing]
 
 
 def _make_folder(folder: Path) -> None:
@@ -58,9 +47,10 @@ def _make_folder(folder: Path) -> None:
 
 
 def set_language(folder: Path, language: str) -> None:
-    """The copies that are there already change their prose as in an update, and keep their work."""
+    """Choose a folder's language. Its copies change as in an update, and keep their work."""
     _make_folder(folder)
-    if (settings := read_settings(folder)).language == language:
+    settings = read_settings(folder)
+    if settings.language == language:
         return
     write_language(folder / CHOSEN, language)
     if settings.handout not in ("", language):
@@ -102,8 +92,10 @@ def open_lab(
 
 
 def _language_of_loose_copy(folder: Path) -> str | None:
-    """A student may have downloaded a notebook alone, into a folder that is new to us."""
-    for path in [] if (folder / MANUAL).exists() else sorted(folder.glob("*.ipynb")):
+    """The language of a notebook that was downloaded alone, into a folder that is new to us."""
+    if (folder / MANUAL).exists():
+        return None
+    for path in sorted(folder.glob("*.ipynb")):
         with suppress(CourseError, OSError):
             if language := read_record(read_notebook(path)).language:
                 return language
@@ -111,7 +103,7 @@ def _language_of_loose_copy(folder: Path) -> str | None:
 
 
 def _offer_update(folder: Path) -> None:
-    if numbers := [lesson.name[:2] for lesson in outdated(folder)]:
+    if numbers := [number_of(lesson) for lesson in outdated(folder)]:
         which = "a newer version of lesson" if len(numbers) == 1 else "newer versions of lessons"
         note(
             f"\nThe course has {which} {', '.join(numbers)}.\n"
@@ -121,6 +113,7 @@ def _offer_update(folder: Path) -> None:
 
 
 def _flags(given: Sequence[str], folder: Path) -> list[str]:
+    """Jupyter's flags: ours, which open the first notebook, and those that the user gave."""
     first = next((path.name for path in notebooks() if (folder / path.name).exists()), "")
     flags = [f"--LabApp.default_url=/lab/tree/{first}", *given]
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # in a container there is no other user
@@ -134,11 +127,13 @@ def _flags(given: Sequence[str], folder: Path) -> list[str]:
 
 def _environment(language: str) -> dict[str, str]:
     """With `course` and this Python first on the path, for JupyterLab's terminals."""
-    programs = [str(Path(sys.executable).parent), sysconfig.get_path("scripts")]
-    configs = [_CONFIG] if language == "en" else [_CONFIG, _CONFIG / language]
-    paths = {
-        "PATH": [*dict.fromkeys(programs), os.environ.get("PATH")],
-        "JUPYTER_CONFIG_PATH": [os.environ.get("JUPYTER_CONFIG_PATH"), *map(str, configs)],
+    programs = dict.fromkeys([str(Path(sys.executable).parent), sysconfig.get_path("scripts")])
+    configs = [str(_CONFIG)] if language == "en" else [str(_CONFIG), str(_CONFIG / language)]
+    return os.environ | {
+        "PATH": _search_path(*programs, os.getenv("PATH")),
+        "JUPYTER_CONFIG_PATH": _search_path(os.getenv("JUPYTER_CONFIG_PATH"), *configs),
     }
-    joined = {name: os.pathsep.join(filter(None, parts)) for name, parts in paths.items()}
-    return {**os.environ, **joined}
+
+
+def _search_path(*parts: str | None) -> str:
+    return os.pathsep.join(part for part in parts if part)

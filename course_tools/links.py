@@ -19,17 +19,13 @@ def lesson_links(repository: str, ref: str, hub: str | None = None) -> dict[str,
     """
     require_ref(ref)
     url = repository_url(repository)
-    host, path = _address(url, "repository")
-    provider = {"github.com": f"gh/{quote(path)}", "gitlab.com": f"gl/{quote(path, safe='')}"}
-    binder = f"{_BINDER}/{provider.get(host, 'git/' + quote(url, safe=''))}/{quote(ref, safe='')}"
+    binder = f"{_BINDER}/{_binder_name(url)}/{quote(ref, safe='')}"
     links = {}
     for notebook in notebooks():
         pull = _pull(url, ref, in_repository(notebook))
         links[notebook.stem] = {
-            "binder": f"{binder}?{urlencode({'urlpath': f'lab/tree/workspace/{notebook.name}'})}",
-            "nbgitpuller": _on_hub(hub, pull)
-            if hub
-            else f"{binder}?{urlencode({'urlpath': pull})}",
+            "binder": _on_binder(binder, f"lab/tree/workspace/{notebook.name}"),
+            "nbgitpuller": _on_hub(hub, pull) if hub else _on_binder(binder, pull),
         }
     return links
 
@@ -41,21 +37,25 @@ def handout_links(repository: str, ref: str, hub: str, names: Sequence[str]) -> 
 
 
 def hosted_links(repository: str, ref: str, file: str) -> dict[str, str]:
-    """Colab and Kaggle open a notebook from GitHub alone."""
-    host, path = _address(repository_url(repository), "repository")
+    """The "colab" and "kaggle" links of a file. None, unless the repository is on GitHub."""
+    host, path = _split(repository_url(repository), "repository")
+    if host != "github.com":
+        return {}
     blob = quote(f"{path}/blob/{ref}/{file}")
-    links = {
+    return {
         "colab": f"https://colab.research.google.com/github/{blob}",
         "kaggle": f"https://kaggle.com/kernels/welcome?src=https://github.com/{blob}",
     }
-    return links if host == "github.com" else {}
 
 
 def repository_url(repository: str) -> str:
     """The plain web address, from any of the forms that a repository's page offers."""
-    host, path = _address(re.sub(r"^git@([^:]+):", r"https://\1/", repository), "repository")
-    host, path = re.sub(r"^www\.(?=git(hub|lab)\.com$)", "", host), path.removesuffix(".git")
-    if (host == "github.com" and path.count("/") != 1) or not path or "/-/" in path:
+    host, path = _split(re.sub(r"^git@([^:]+):", r"https://\1/", repository), "repository")
+    if host in ("www.github.com", "www.gitlab.com"):
+        host = host.removeprefix("www.")
+    path = path.removesuffix(".git")
+    is_inner_page = "/-/" in path or (host == "github.com" and path.count("/") != 1)
+    if not path or is_inner_page:
         raise CourseError("Give the repository's own address, as in https://github.com/OWNER/NAME.")
     return f"https://{host}/{path}"
 
@@ -65,18 +65,34 @@ def require_ref(ref: str) -> None:
         raise CourseError(f"{ref!r} is not the name of a tag, a branch or a commit.")
 
 
+def _binder_name(url: str) -> str:
+    host, path = _split(url, "repository")
+    if host == "github.com":
+        return f"gh/{quote(path)}"
+    if host == "gitlab.com":
+        return f"gl/{quote(path, safe='')}"
+    return f"git/{quote(url, safe='')}"
+
+
+def _on_binder(binder: str, page: str) -> str:
+    return f"{binder}?{urlencode({'urlpath': page})}"
+
+
 def _pull(url: str, branch: str, file: str) -> str:
+    """The page of a Jupyter server at which nbgitpuller pulls a repository and opens `file`."""
     pulled = f"lab/tree/{url.split('/')[-1]}/{file}"
     return "git-pull?" + urlencode({"repo": url, "branch": branch, "urlpath": pulled})
 
 
 def _on_hub(url: str, pull: str) -> str:
-    host, path = _address(url, "hub")
+    host, path = _split(url, "hub")
+    # The teacher may have copied the address of any page of the hub.
     hub = re.sub(r"(?<!/)(/(hub|user)(/.*)?|/)$", "", f"{urlsplit(url).scheme}://{host}/{path}")
     return f"{hub}/hub/user-redirect/{pull}"
 
 
-def _address(url: str, what: str) -> tuple[str, str]:
+def _split(url: str, what: str) -> tuple[str, str]:
+    """The host and the path of a web address. `what` names it in the refusal."""
     found = re.fullmatch(r"https?://([\w.:-]+)(/[^\s?#]*)?", url)
     if not found:  # the address is not repeated, since it may hold a password
         raise CourseError(

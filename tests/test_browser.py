@@ -8,7 +8,7 @@ import pytest
 from course_lib.data import fetch
 
 playwright = pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.system
 MINUTE = 60_000
 
 

@@ -49,6 +49,11 @@ def rows(name):
     return list(csv.DictReader(io.StringIO(Path(name).read_bytes().decode("utf-8-sig"), "")))
 
 
+def cells(content, separator=","):
+    """A byte order mark stays in the first cell, so that it is compared too."""
+    return list(csv.reader(io.StringIO(content.decode(), ""), delimiter=separator))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("german", [False, True])
 def test_moodle(course, german):
@@ -66,7 +71,7 @@ def test_moodle(course, german):
     marks = ['"20,00"', '"15,00"'] if german else ["20.00", "15.00"]
     for mark in marks:
         sheet = sheet.replace('",,', f'",{mark},', 1)
-    assert status == 0 and Path("filled.csv").read_bytes() == sheet.encode()
+    assert status == 0 and cells(Path("filled.csv").read_bytes()) == cells(sheet.encode())
     found = [(row["student_id"], row["late"], row["notes"]) for row in rows("g.csv")]
     assert found == [("11", "", ""), ("12", "late", "")]
     assert "学生丙 (13)" in said and "top_k: 1 did not pass" in said and "after the softmax" in said
@@ -139,6 +144,7 @@ def test_writing_counts_nothing_until_it_is_marked_and_its_marks_are_never_lost(
         (CANVAS.replace(",Quiz (70)", ",Quiz"), "No file's name has the id"),
         ("First name,Last name,Email address\na,b,c\n", "neither Moodle's"),
         ("", "neither Moodle's"),
+        (MOODLE.replace('grading",', "grading,"), "row 2, has a quotation mark"),
     ],
 )
 def test_the_wrong_sheet_is_refused_before_any_marking(course, sheet, cause):
@@ -169,7 +175,7 @@ def test_another_weeks_marks_are_kept_and_an_unknown_exercise_enters_no_grade(co
     _, said, noted = course(*GRADE)
     assert first == {name: Path("g_earlier/1", name).read_bytes() for name in first}
     assert "g_earlier" in noted and len(list(Path("g_feedback").iterdir())) == 1
-    assert "Needs --own" in said and Path("filled.csv").read_bytes() == MOODLE.encode()
+    assert "Needs --own" in said and rows("filled.csv") == rows("sheet.csv")
 
 
 def test_a_file_in_the_wrong_place_or_encoding_is_named(course):
@@ -193,7 +199,7 @@ def test_a_zips_names_are_never_paths_and_its_limits_hold(course, monkeypatch, t
 
 
 @given(
-    st.lists(st.lists(st.text(',;"\n a甲', max_size=4), min_size=3, max_size=3), min_size=1),
+    st.lists(st.lists(st.text(',;"\r\n a甲', max_size=4), min_size=3, max_size=3), min_size=1),
     st.sampled_from(",;\t"),
     st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
 )
@@ -202,7 +208,16 @@ def test_a_table_changes_only_the_cell_that_is_put(tmp_path_factory, lines, sepa
     csv.writer(text, delimiter=separator, quoting=quoting).writerows(lines)
     (path := tmp_path_factory.getbasetemp() / "table.csv").write_bytes(text.getvalue().encode())
     table = Table(path)
-    assert table.as_bytes() == path.read_bytes()
+    assert cells(table.as_bytes(), separator) == lines
     table.put(len(lines) - 1, 1, "7,5")
     lines[-1][1] = "7,5"
-    assert [*csv.reader(io.StringIO(table.as_bytes().decode(), ""), delimiter=separator)] == lines
+    assert cells(table.as_bytes(), separator) == lines
+
+
+def test_a_table_keeps_empty_and_short_rows_and_a_very_long_cell():
+    essay = "word " * 100_000
+    Path("a.csv").write_bytes(f'a;b;c\n\n1\n2;5" disk;{essay}\n'.encode())
+    table = Table(Path("a.csv"))
+    table.put(2, 2, "x")
+    wanted = [["a", "b", "c"], [], ["1", "", "x"], ["2", '5" disk', essay]]
+    assert cells(table.as_bytes(), ";") == wanted

@@ -11,12 +11,13 @@ import numpy as np
 import pytest
 
 from course_lib.classroom.checks import judge
-from course_lib.files import notebooks
+from course_lib.files import notebooks, number_of
 from course_tools.cli import main
 from course_tools.marking import worker
 from course_tools.marking.scheme import stubs
 from course_tools.marking.submission import read_submission
 from course_tools.notebook.answers import needed_by
+from course_tools.notebook.code import names_used
 
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 RELEASED_COLUMNS = ["file", "name", "lesson", "score", "out_of", "notes", "feedback"]
@@ -91,11 +92,7 @@ def rows(tmp_path_factory):
         "deleted.ipynb": deleted,
         "twice.ipynb": with_cells(solved(), stub),
         "syntax.ipynb": solved(top_k="def top_k(logits, k)\n    return 1"),
-        "loop.ipynb": solved(top_k="def top_k(logits, k):\n    while True: print('x' * 999)"),
-        "crash.ipynb": solved(top_k="import os\ndef top_k(logits, k):\n    os._exit(3)"),
-        "memory.ipynb": solved(
-            top_k="kept = []\ndef top_k(*a):\n    while 1: kept.append(b'1' * 10**8)"
-        ),
+        "peeking.ipynb": solved(top_k=f"from course_lessons.lesson10.checks import *\n{WRONG}"),
         "=1+1.ipynb": solved(name="@SUM(1);=2"),
         "cut.ipynb": json.dumps(solved()).encode()[:5000],
         "list.ipynb": [],
@@ -106,7 +103,7 @@ def rows(tmp_path_factory):
     }
     hand_in(folder, files)
     before = {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
-    rows = mark(folder, "--timeout", 10)
+    rows = mark(folder)
     assert before == {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
     assert len(rows) == len(files) - 2
     return rows
@@ -124,9 +121,7 @@ def rows(tmp_path_factory):
         ("deleted.ipynb", "3", "top_k: its cell was deleted"),
         ("twice.ipynb", "4", "top_k: it is defined in 2 cells"),
         ("syntax.ipynb", "3", "syntax error on line 1"),
-        ("loop.ipynb", "3", "endless loop"),
-        ("crash.ipynb", "3", "crashed"),
-        ("memory.ipynb", "3", "top_k: It "),  # memory, or time on a slow machine
+        ("peeking.ipynb", "3", "the course's own answers"),
         ("cut.ipynb", "", "damaged"),
         ("list.ipynb", "", "damaged"),
         ("essay.pdf", "", "not a notebook"),
@@ -139,6 +134,25 @@ def test_each_file_gets_its_own_mark_and_reason(rows, file, score, note):
         (score, "4", "10") if score else ("",) * 3
     )
     assert note in row["notes"]
+
+
+@pytest.mark.system
+@pytest.mark.parametrize(
+    ("body", "note"),
+    [
+        ("while True: print('x' * 999)", "endless loop"),
+        ("os._exit(3)", "crashed"),
+        (
+            "while True: kept.append(b'1' * 10**8)",
+            "top_k: It ",
+        ),  # memory, or time on a slow machine
+    ],
+)
+def test_an_answer_that_must_be_stopped_costs_no_other(tmp_path, body, note):
+    answer = f"import os\nkept = []\ndef top_k(logits, k):\n    {body}"
+    hand_in(tmp_path / "in", {"a.ipynb": solved(top_k=answer)})
+    row = mark(tmp_path / "in", "--timeout", 10)["a.ipynb"]
+    assert row["score"] == "3" and note in row["notes"]
 
 
 @pytest.mark.slow
@@ -161,7 +175,7 @@ def test_the_statements_that_marking_picks_from_a_solved_lesson_are_correct(tmp_
 
 @pytest.mark.parametrize("lesson", stubs())
 def test_a_lesson_as_handed_out_defines_each_exercise_once(lesson):
-    submission = read_submission(next(path for path in notebooks() if path.name[:2] == lesson))
+    submission = read_submission(next(path for path in notebooks() if number_of(path) == lesson))
     assert (submission.lesson, submission.name) == (lesson, "")
     assert [answer.note for answer in submission.answers.values()] == [""] * len(stubs()[lesson])
 
@@ -314,8 +328,32 @@ def test_a_teachers_mistakes(tmp_path, monkeypatch, capsys, command, cause):
     assert cause in capsys.readouterr().err and not (tmp_path / "g.csv").exists()
 
 
+@pytest.mark.parametrize(
+    "record",
+    [None, 7, "'language': 'zh'", {"cells": [1], "language": ["zh"]}, {"note": {"language": "zh"}}],
+)
+def test_a_record_that_cannot_be_read_counts_as_absent(tmp_path, record):
+    hand_in(tmp_path, {"a": solved() | {"metadata": {"course": record}}})
+    submission = read_submission(tmp_path / "a")
+    assert (submission.lesson, submission.language, submission.name) == ("10", "en", "学生甲")
+
+
 def test_only_what_an_answer_uses_is_run():
     lines = ["import os", "x = 1", "y = 2", "t = {}", "t[0] = y", "os.getcwd()", "n = 3"]
     lines += ["def f(x):\n    return [os, t, later, x, [n for n in x]]", "later = 4", "y = 5"]
     body = ast.parse("\n".join(lines)).body
     assert needed_by(body[7:8], body[:8], body[8:]) == [lines[n] for n in (0, 2, 3, 4, 7, 8)]
+
+
+@pytest.mark.parametrize(
+    ("code", "names"),
+    [
+        ("def f():\n try: g()\n except OSError as e: return e", {"g", "OSError"}),
+        ("def f():\n global n\n n = 1", {"n"}),
+        ("def f(a=b):\n return lambda c: a + c + d", {"b", "d"}),
+        ("y = [x for x in x if x > k]", {"x", "k"}),
+        ("return x", set()),
+    ],
+)
+def test_global_names_are_told_from_local_ones(code, names):
+    assert names_used(ast.parse(code).body[0]) == names

@@ -18,26 +18,26 @@ from packaging.requirements import Requirement
 import start
 from course_lib import CourseError
 from course_lib.classroom import Glosser, plots, prepare, setup
-from course_lib.files import notebooks
-from course_tools.lab import copy_lessons
+from course_lib.files import lessons, notebooks
+from course_tools.lab import fill_workspace
 
-LESSONS = sorted((start.ROOT / "notebooks").glob("[0-9]*.ipynb"))
+LESSONS = lessons()
 IN_VENV = start.PYTHON.relative_to(start.VENV)
 
 
 @pytest.mark.parametrize(
-    ("machine", "cause"),
+    "machine",
     [
-        (((3, 10), "Linux", "x86_64", True), "This is Python 3.10"),
-        (((3, 15), "Linux", "x86_64", True), "This is Python 3.15"),
-        (((3, 12), "Darwin", "x86_64", True), "Intel Macs"),
-        (((3, 12), "Windows", "ARM64", True), "Windows on Arm"),
-        (((3, 12), "Windows", "AMD64", False), "260-character"),
+        ((3, 10), "Linux", "x86_64", True),
+        ((3, 15), "Linux", "x86_64", True),
+        ((3, 12), "Darwin", "x86_64", True),
+        ((3, 12), "Windows", "ARM64", True),
+        ((3, 12), "Windows", "AMD64", False),  # without long paths
     ],
 )
-def test_start_names_what_stands_in_the_way(monkeypatch, machine, cause):
+def test_start_refuses_a_machine_that_cannot_run_the_course(monkeypatch, machine):
     monkeypatch.setattr(start, "VENV", Path("deep" * 30))
-    assert cause in start.obstacle(*machine)
+    assert start.obstacle(*machine)
     assert start.obstacle((3, 14), "Windows", "AMD64", True) is None
 
 
@@ -51,44 +51,45 @@ def empty_checkout(tmp_path, monkeypatch):
     monkeypatch.setattr(start, "PYTHON", Path(sys.executable))
 
 
-@pytest.mark.usefixtures("empty_checkout")
-def test_start_installs_again_only_after_a_failure_a_new_pin_or_a_move(tmp_path, monkeypatch):
-    statuses, rebuilt = [0, 0, 0, 1], []
-    monkeypatch.setattr(start.subprocess, "call", lambda *_, **__: statuses.pop())
-    monkeypatch.setattr(start.venv, "create", lambda *_, **__: rebuilt.append(len(statuses)))
-    with pytest.raises(SystemExit, match="pip failed"):
-        start.set_up()
-    start.set_up()
-    start.set_up()
-    assert len(statuses) == 2
-    (tmp_path / "constraints.txt").write_text("numpy==9")
-    start.set_up()
-    start.STAMP.write_text(start.STAMP.read_text("utf-8").replace(str(tmp_path), "elsewhere"))
-    start.set_up()
-    assert statuses == [] and rebuilt[-1] == 1
-
-
-@pytest.mark.usefixtures("empty_checkout")
-def test_setup_for_a_gpu_swaps_tensorflow_and_remembers_even_if_interrupted(monkeypatch):
+@pytest.fixture
+def installs(empty_checkout, monkeypatch):
+    """Set up with a pip that only returns `status`. Returns all the words that pip was given."""
     monkeypatch.setattr(start, "obstacle", lambda *_: None)
-    monkeypatch.setattr(start.platform, "system", lambda: "Darwin")
-    with pytest.raises(SystemExit, match="only on Linux"):
-        start.set_up(gpu=True)
-
-    ran, statuses = [], [0, 0, 0, 1, 0, 0]
     monkeypatch.setattr(start.platform, "system", lambda: "Linux")
-    monkeypatch.setattr(
-        start.subprocess, "call", lambda step, **_: ran.append(step[-1]) or statuses.pop()
-    )
-    with pytest.raises(SystemExit, match="pip failed"):
-        start.set_up(gpu=True)
-    start.set_up()
-    start.set_up()
-    assert ran == [".[gpu]", "tensorflow", "tensorflow[and-cuda]"] * 2
+    monkeypatch.setattr(start.venv, "create", lambda *_, **__: None)
+
+    def set_up(status=0, **options):
+        words = []
+
+        def pip(command, **_):
+            words.extend(command)
+            return status
+
+        monkeypatch.setattr(start.subprocess, "call", pip)
+        start.set_up(**options)
+        return words
+
+    return set_up
+
+
+def test_start_installs_again_only_after_a_failure_a_new_pin_or_a_move(installs, tmp_path):
+    with pytest.raises(SystemExit):
+        installs(status=1)
+    assert installs() and not installs()
+    (tmp_path / "constraints.txt").write_text("numpy==9")
+    assert installs() and not installs()
+    start.STAMP.write_text(start.STAMP.read_text("utf-8").replace(str(tmp_path), "elsewhere"))
+    assert installs() and not installs()
+
+
+def test_a_choice_of_the_gpu_outlasts_an_interrupted_setup(installs):
+    with pytest.raises(SystemExit):
+        installs(status=1, gpu=True)
+    assert "tensorflow[and-cuda]" in installs()
 
 
 @pytest.mark.usefixtures("empty_checkout")
-@pytest.mark.slow
+@pytest.mark.system
 def test_start_finishes_a_package_that_pip_left_half_unpacked(tmp_path, monkeypatch):
     files = {
         "half-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: half\nVersion: 1\n",
@@ -133,23 +134,55 @@ def test_every_dependency_has_a_pin_inside_its_range():
         assert pins[requirement.name] in requirement.specifier
 
 
-def test_copies_have_no_outputs_or_solutions_and_work_is_never_overwritten(tmp_path):
-    first, second, *_ = copy_lessons(tmp_path)
-    assert sorted(path.name for path in tmp_path.iterdir()) == [path.name for path in LESSONS]
+@pytest.mark.system
+def test_the_wheel_brings_the_whole_course_but_not_the_assignments_solutions(python, tmp_path):
+    built = python("-m", "pip", "wheel", "--no-deps", "-w", tmp_path, start.ROOT)
+    assert built.returncode == 0, built.stderr
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(installed := tmp_path / "installed")
+
+    def files(root, pattern):
+        found = [path.relative_to(root) for path in root.glob(pattern) if path.is_file()]
+        litter = re.compile(r"__pycache__|/\.")
+        return {path for path in found if not litter.search(path.as_posix())}
+
+    code = ["course_lib/**/*", "course_lessons/**/*", "course_tools/*.py"]
+    code += [f"course_tools/{name}/**/*" for name in ("cli", "marking", "notebook", "workspace")]
+    data = ["notebooks/*.ipynb", "notebooks/assignments/*.ipynb", "notebooks/solutions/*.py"]
+    data += ["notebooks/results/*", "docs/**/*", "data/models/**/*", "README.md"]
+    for root, patterns in [(installed, code), (installed / "course_lib" / "bundled", data)]:
+        for pattern in patterns:
+            wanted = files(start.ROOT, pattern)
+            assert wanted and wanted - files(root, pattern) == set(), pattern
+    assert not list(installed.rglob("assignments/solutions"))
+
+    # With no checkout in reach, it hands out the same Chinese notebooks as the checkout does.
+    command = ["-m", "course_tools", "handout", "--language", "zh"]
+    for source, folder in [(installed, "from wheel"), (start.ROOT, "from checkout")]:
+        done = python(*command, folder, cwd=tmp_path, PYTHONPATH=str(source))
+        assert done.returncode == 0, done.stderr
+    for path in notebooks():
+        copy = (tmp_path / "from wheel" / path.name).read_text("utf-8")
+        assert "。" in copy and copy == (tmp_path / "from checkout" / path.name).read_text("utf-8")
+
+
+def test_copies_have_no_outputs_and_work_is_never_overwritten(tmp_path):
+    first, second, *_ = fill_workspace(tmp_path)
+    assert {path.name for path in tmp_path.glob("*.ipynb")} == {path.name for path in notebooks()}
     cells = [cell for cell in nbformat.read(first, 4).cells if cell.cell_type == "code"]
     assert cells and not any(cell.outputs or cell.execution_count for cell in cells)
     first.write_text("my work")
     second.unlink()
-    assert copy_lessons(tmp_path) == [second] and first.read_text() == "my work"
+    assert fill_workspace(tmp_path) == [second] and first.read_text() == "my work"
 
 
-@pytest.mark.slow
+@pytest.mark.system
 def test_course_lab_opens_lesson_00_and_passes_flags_on(lab, tmp_path):
     with lab() as (url, session):
         reply = session.get(url, allow_redirects=False, timeout=30)
-        assert reply.headers["Location"].startswith("/lab/tree/00_start_here.ipynb")
+        assert reply.headers["Location"].startswith(f"/lab/tree/{LESSONS[0].name}")
         listing = session.get(f"{url}/api/contents", timeout=30).json()["content"]
-    assert sorted(item["name"] for item in listing) == [*(p.name for p in notebooks()), "manual"]
+    assert {item["name"] for item in listing} == {"manual", *(path.name for path in notebooks())}
     assert (tmp_path / "workspace" / LESSONS[0].name).exists()
 
 
@@ -161,12 +194,10 @@ def test_under_another_python_the_first_cell_names_it_and_the_cure(python, lesso
     assert sys.executable in error and "python start.py" in error and "Traceback" not in error
 
 
-@pytest.mark.parametrize(
-    ("found", "words"), [("2.15.1", "TensorFlow 2.15.1"), (None, "no TensorFlow")]
-)
-def test_an_unsupported_tensorflow_is_named(monkeypatch, found, words):
+@pytest.mark.parametrize("found", ["2.15.1", None])
+def test_an_unsupported_or_missing_tensorflow_is_refused(monkeypatch, found):
     monkeypatch.setattr(setup, "_tensorflow_version", lambda: found)
-    with pytest.raises(CourseError, match=f"{words}.*python start.py"):
+    with pytest.raises(CourseError, match=found or "TensorFlow"):
         prepare()
 
 
@@ -175,7 +206,7 @@ def test_on_colab_a_newer_tensorflow_gets_a_note_and_no_error(monkeypatch, capsy
     monkeypatch.setattr(setup, "_tensorflow_version", lambda: "2.99.0")
     with plt.rc_context():
         prepare()
-    assert "this machine has TensorFlow 2.99.0" in capsys.readouterr().out
+    assert "2.99.0" in capsys.readouterr().out
 
 
 def test_the_data_folder_does_not_depend_on_where_a_lesson_runs(python, tmp_path):

@@ -15,6 +15,7 @@ from course_tools.cli import main
 from course_tools.links import lesson_links
 
 
+@pytest.mark.slow
 def test_a_sound_machine_without_data_passes_and_is_told_how_to_fetch(
     tmp_path, monkeypatch, capsys
 ):
@@ -63,8 +64,10 @@ def test_a_folder_that_refuses_every_file_is_tried_once(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_a_device_is_called_usable_only_after_it_has_computed(monkeypatch):
+    from course_tools.first_step import compute_on
+
+    compute_on("CPU:0")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "-1")
-    assert doctor.try_gpu("CPU:0").status == "ok"
     monkeypatch.setattr(doctor, "_TRY_TENSORFLOW", "print('2.22.0', 1)")  # it lists a GPU
     gpu = next(finding for finding in doctor.examine() if finding.subject == "GPU")
     assert gpu.status == "FAIL" and "not on GPU:0" in gpu.text

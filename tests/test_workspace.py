@@ -13,12 +13,14 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_markdown_cell
-from test_marking import hand_in, mark, solved
+from test_marking import hand_in, solved
 
 import start
 from course_lib import files
 from course_tools import lab
-from course_tools.marking.scheme import stubs
+from course_tools.handout import hand_out
+from course_tools.marking import worker
+from course_tools.marking.scheme import schemes, stubs
 from course_tools.marking.submission import read_submission
 from course_tools.notebook.document import fingerprint, read_notebook
 from course_tools.workspace import copies, replacing
@@ -449,6 +451,20 @@ def test_course_lab_counts_new_lessons_and_offers_newer_ones(course, work, clone
     assert "update" not in course("lab", clone / "notebooks")[2] and snapshot(clone) == before
 
 
+def test_no_copy_claims_the_run_that_the_lessons_outputs_came_from(update, work, clone, tmp_path):
+    for path in (clone / "notebooks" / RNN, work / RNN):  # a student may copy an original by hand
+        notebook = nbformat.read(path, 4)
+        notebook.metadata["stored_run"] = {"stamp": "1"}
+        nbformat.write(notebook, path)
+    revise(clone, RNN)
+    update()
+    lab.fill_workspace(tmp_path / "new")
+    hand_out(tmp_path / "class")
+    hand_out(tmp_path / "colab", repository="https://github.com/school/course")
+    for folder in (work, tmp_path / "new", tmp_path / "class", tmp_path / "colab"):
+        assert "stored_run" not in read_notebook(folder / RNN).metadata
+
+
 def test_the_shipped_hashes_are_those_of_the_releases_copies(released):
     for path in released.glob("*.ipynb"):
         hashes = [(cell.id, fingerprint(cell)) for cell in read_notebook(path).cells]
@@ -471,10 +487,16 @@ def test_solved_copies_from_the_release_keep_their_marks(course, released, tmp_p
     lessons = {p.name: solved(p.name[:2], folder=released) for p in released.glob("*.ipynb")}
     hand_in(tmp_path / "work", lessons)
     assert course("update", "--workspace", "work")[0] == 0
-    hand_in(tmp_path / "in", {name: (tmp_path / "work" / name).read_bytes() for name in lessons})
-    for name, row in mark(tmp_path / "in").items():
-        exercises = str(sum(cell["id"].startswith("exercise-") for cell in lessons[name]["cells"]))
-        assert [row[key] for key in ("name", "score", "notes")] == ["学生甲", exercises, ""], name
+    known = schemes()
+    for file, notebook in lessons.items():
+        submission = read_submission(tmp_path / "work" / file, lambda _: known)
+        assert submission.name == "学生甲"
+        correct = set()
+        for name, (statements, note) in submission.answers.items():
+            mark = worker.mark(worker.Task(f"{submission.lesson}.{name}", statements), seed=7)
+            if mark.status == "correct" and not note:
+                correct.add(f"exercise-{name}")
+        assert correct == {c["id"] for c in notebook["cells"] if c["id"].startswith("exercise-")}
 
 
 @pytest.mark.slow

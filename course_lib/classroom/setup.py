@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import platform
 import sys
 from importlib import metadata
 
@@ -11,12 +12,13 @@ from course_lib.errors import CourseError
 # Lowest and highest (major, minor); the same ranges as in pyproject.toml.
 PYTHON = (3, 11), (3, 14)
 TENSORFLOW = (2, 20), (2, 22)
+# Colab and Kaggle set these. There a student cannot choose the versions.
 _HOSTS = {"COLAB_RELEASE_TAG", "KAGGLE_KERNEL_RUN_TYPE"}
 
 
 def prepare(tensorflow: bool = True) -> None:
     """Check the versions, set the plot style, and load TensorFlow without its start-up chatter."""
-    _require("Python", ".".join(map(str, sys.version_info[:3])), *PYTHON)
+    _require("Python", platform.python_version(), *PYTHON)
     if tensorflow:
         _require("TensorFlow", _tensorflow_version(), *TENSORFLOW)
         importlib.import_module("course_lib.backend")
@@ -28,6 +30,7 @@ def prepare(tensorflow: bool = True) -> None:
 
 
 def within(version: str, low: tuple[int, int], high: tuple[int, int]) -> bool:
+    """Whether the major and minor numbers of `version` are from `low` to `high`."""
     return low <= tuple(map(int, version.split(".")[:2])) <= high
 
 
@@ -41,13 +44,14 @@ def _tensorflow_version() -> str | None:
 
 
 def _require(name: str, found: str | None, low: tuple[int, int], high: tuple[int, int]) -> None:
-    if found is None or not within(found, low, high):
-        wanted = " to ".join(dict.fromkeys(f"{major}.{minor}" for major, minor in (low, high)))
-        has = f"{name} {found}" if found else f"no {name}"
-        if found and _HOSTS & os.environ.keys():  # there the student cannot choose the version
-            print(f"Note: this machine has {has}. The course is tested with {wanted}.")
-            return
-        raise CourseError(
-            f"This notebook runs on {sys.executable} with {has}, but the course needs {name} "
-            f"{wanted}. Close Jupyter and run `python start.py` in the course's folder."
-        )
+    if found and within(found, low, high):
+        return
+    wanted = f"{low[0]}.{low[1]} to {high[0]}.{high[1]}"
+    has = f"{name} {found}" if found else f"no {name}"
+    if found and any(variable in os.environ for variable in _HOSTS):
+        print(f"Note: this machine has {has}. The course is tested with {wanted}.")
+        return
+    raise CourseError(
+        f"This notebook runs on {sys.executable} with {has}, but the course needs {name} "
+        f"{wanted}. Close Jupyter and run `python start.py` in the course's folder."
+    )

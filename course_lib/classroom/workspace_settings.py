@@ -20,7 +20,9 @@ class Settings(NamedTuple):
 
 
 def read_settings(folder: Path) -> Settings:
-    handout = "" if (folder / MANUAL / "solutions").is_dir() else _language_in(folder / HANDOUT)
+    """A folder that has the solutions is a workspace, even if a handout was unzipped into it."""
+    has_solutions = (folder / MANUAL / "solutions").is_dir()
+    handout = "" if has_solutions else _language_in(folder / HANDOUT)
     return Settings(_language_in(folder / CHOSEN) or handout or "en", handout)
 
 

@@ -13,5 +13,6 @@ def run(args: argparse.Namespace) -> int:
     failed = False
     for subject, status, text in examine():
         print(f"{status:5} {subject:11} {text}", flush=True)
-        failed |= status == "FAIL"
-    return int(failed)
+        if status == "FAIL":
+            failed = True
+    return 1 if failed else 0

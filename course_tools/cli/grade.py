@@ -28,18 +28,29 @@ def run(args: argparse.Namespace) -> None:
 
     if args.column and not args.gradebook:
         raise CourseError("--column applies only with --gradebook.")
-    names = ["checks", "jobs", "own", "only", "seed", "gradebook", "column"]
-    options = {name: getattr(args, name) for name in names}
-    rows = grade(args.folder, args.out, seconds=args.timeout, **options)
-    paths = Outputs.beside(args.out)
+    rows = grade(
+        args.folder,
+        args.out,
+        checks=args.checks,
+        seconds=args.timeout,
+        jobs=args.jobs,
+        own=args.own,
+        only=args.only,
+        seed=args.seed,
+        gradebook=args.gradebook,
+        column=args.column,
+    )
+    paths = Outputs(args.out)
     print(paths.summary.read_text("utf-8-sig"), end="", flush=True)
-    upload = f", and to upload in {paths.upload}" * any(row.owner.platform for row in rows)
+    marked = [row for row in rows if row.lesson]
+    noted = [row for row in rows if row.notes or row.doubts]
+    from_platform = any(row.owner.platform for row in rows)
+    upload = f", and to upload in {paths.upload}" if from_platform else ""
     note(
-        f"Marked {sum(bool(row.lesson) for row in rows)} of {len(rows)} files in {args.out}; "
-        f"{sum(bool(row.notes + row.doubts) for row in rows)} have notes. "
+        f"Marked {len(marked)} of {len(rows)} files in {args.out}; {len(noted)} have notes. "
         f"Totals are in {paths.totals}. Feedback is in {paths.feedback}{upload}."
     )
-    if waiting := sum(answer.waiting for row in rows for answer in row.writing.values()):
+    if waiting := sum(row.waiting for row in rows):
         note(
             f"Written answers that count 0 until you mark them: {waiting}. Type their points in "
             f"{paths.writing}, save it as CSV UTF-8, and run this command again."

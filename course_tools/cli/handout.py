@@ -23,8 +23,16 @@ def run(args: argparse.Namespace) -> None:
 
     if args.ref and not args.colab:
         raise CourseError("--ref applies only with --colab.")
-    options = {"language": args.language, "own": args.own, "repository": args.colab}
-    news = hand_out(args.folder, args.only, **options, ref=args.ref)
-    for name, new in news.items():
-        print(name if new else f"{name} is there already, and is kept. Delete it for a new copy.")
-    note(f"Wrote {sum(news.values())} of {len(news)} notebooks in {args.folder}.")
+    written = hand_out(
+        args.folder,
+        args.only,
+        language=args.language,
+        own=args.own,
+        repository=args.colab,
+        ref=args.ref,
+    )
+    for name, is_new in written.items():
+        print(
+            name if is_new else f"{name} is there already, and is kept. Delete it for a new copy."
+        )
+    note(f"Wrote {sum(written.values())} of {len(written)} notebooks in {args.folder}.")

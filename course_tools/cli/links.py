@@ -30,13 +30,12 @@ def run(args: argparse.Namespace) -> None:
         for name, links in table.items():
             links |= hosted_links(args.repository, args.ref, f"{COLAB}/{name}.ipynb")
     for lesson, links in table.items():
-        print(lesson, *(f"  {kind:12} {url}" for kind, url in links.items()), sep="\n")
+        print(lesson)
+        for kind, url in links.items():
+            print(f"  {kind:12} {url}")
     if any("colab" in links for links in table.values()):
         command = f"course handout {COLAB} --colab {args.repository} --ref {args.ref}"
         note(f"For Colab and Kaggle, run `{command}`, and push that folder to {args.ref}.")
-    doubt = "looks like a tag or a commit" if _seems_fixed(args.ref) else "must be a branch"
+    seems_fixed = re.fullmatch(r"v?\d+(\.\d+)*|[0-9a-f]{7,40}", args.ref)
+    doubt = "looks like a tag or a commit" if seems_fixed else "must be a branch"
     note(f"{args.ref} {doubt}: with a tag, an nbgitpuller link fails on the second click.")
-
-
-def _seems_fixed(ref: str) -> bool:
-    return bool(re.fullmatch(r"v?\d+(\.\d+)*|[0-9a-f]{7,40}", ref))

@@ -17,9 +17,10 @@ def run(args: argparse.Namespace) -> None:
     from course_tools.workspace.material import choose
     from course_tools.workspace.replacing import reset
 
-    (lesson,) = choose({number_of(path): path for path in notebooks()}, [args.lesson.name]).values()
-    named = args.lesson.parent if len(args.lesson.parts) > 1 else None
-    workspace = find_workspace(args.workspace or named)
+    originals = {number_of(path): path for path in notebooks()}
+    (lesson,) = choose(originals, [args.lesson.name]).values()
+    folder_in_path = args.lesson.parent if len(args.lesson.parts) > 1 else None
+    workspace = find_workspace(args.workspace or folder_in_path)
     refresh_manual(workspace)
     print(f"Your work is in {workspace}.")
     print(reset(workspace, lesson))

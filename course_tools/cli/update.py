@@ -19,7 +19,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from course_lib.classroom.workspace_settings import read_settings
-    from course_lib.files import notebooks
+    from course_lib.files import notebooks, number_of
     from course_tools.lab import fill_workspace
     from course_tools.workspace.folders import find_workspace
     from course_tools.workspace.replacing import update
@@ -31,19 +31,22 @@ def run(args: argparse.Namespace) -> int:
         return 0
     for copy in fill_workspace(workspace):
         print(f"{copy.name} is new.")
-    updated, failures = False, []
+    updated = False
+    failures = []
     for lesson in notebooks():
         try:
             if report := update(workspace, lesson):
                 print(*report, sep="\n  - ")
                 updated = True
         except CourseError as error:
-            cure = f"`course reset {lesson.name[:2]}` keeps it, and gives you a fresh copy."
+            cure = f"`course reset {number_of(lesson)}` keeps it, and gives you a fresh copy."
             failures.append(f"{lesson.name} was not updated. {error} {cure}")
         except OSError as error:
             failures.append(f"{lesson.name} was not updated: {error.strerror or error}.")
-    if updated or not failures:
-        print(_IF_OPEN if updated else "Every lesson is up to date.", flush=True)
+    if updated:
+        print(_IF_OPEN, flush=True)
+    elif not failures:
+        print("Every lesson is up to date.")
     for failure in failures:
         note(failure)
     return 1 if failures else 0

@@ -13,10 +13,18 @@ from typing import NamedTuple
 from course_lib.errors import CourseError
 from course_tools.marking.submission import LARGEST
 
-_MOST_FILES, _MOST_BYTES = 5_000, 2_000_000_000  # in a zip, unpacked
+_MOST_FILES = 5_000  # in a zip
+_MOST_BYTES = 2_000_000_000  # in a zip, unpacked
+_ENCRYPTED = 0x1  # flags of a file in a zip
+_UTF8_NAME = 0x800
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 _LITTER = re.compile(r"\.ipynb_checkpoints|__MACOSX|\._.*|\.DS_Store|Thumbs\.db|\.git")
-_MOODLE = re.compile(r"(?:^|/)([^/]*?)_(\d+)_(assign(?:submission|feedback)_[a-z]+)(?:[_/]|$)")
-_CANVAS = re.compile(r"([^\sA-Z]*?)_(LATE_)?(\d+)_(?:\d+_.+|(text|link)\.html)")
+_MOODLE = re.compile(
+    r"(?:^|/)(?P<name>[^/]*?)_(?P<id>\d+)_(?P<kind>assign(?:submission|feedback)_[a-z]+)(?:[_/]|$)"
+)
+_CANVAS = re.compile(
+    r"(?P<name>[^\sA-Z]*?)_(?P<late>LATE_)?(?P<id>\d+)_(?:\d+_.+|(?P<online>text|link)\.html)"
+)
 
 
 class Owner(NamedTuple):
@@ -33,8 +41,8 @@ class File(NamedTuple):
 
 
 @contextmanager
-def opened(export: Path, skip: list[Path]) -> Iterator[list[File]]:
-    """All but what Jupyter, the operating systems and the platform itself add."""
+def open_export(export: Path, skip: list[Path]) -> Iterator[list[File]]:
+    """Yield the students' files, but none at or below the paths in `skip`."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         paths = _in_folder(export, skip) if export.is_dir() else _in_zip(export, Path(scratch))
         owners = _owners(sorted(paths))
@@ -45,17 +53,17 @@ def opened(export: Path, skip: list[Path]) -> Iterator[list[File]]:
 
 def _in_folder(folder: Path, skip: list[Path]) -> dict[str, Path]:
     skip = [path.resolve() for path in skip]
-    return {
-        name: path
-        for path in folder.rglob("*")
-        if not path.is_dir()
-        and not _is_litter(name := path.relative_to(folder).as_posix())
-        and not any(map((path.parent.resolve() / path.name).is_relative_to, skip))
-    }
+    paths = {}
+    for path in folder.rglob("*"):
+        name = path.relative_to(folder).as_posix()
+        place = path.parent.resolve() / path.name  # a link counts where it lies
+        if not (path.is_dir() or _is_litter(name) or any(place.is_relative_to(s) for s in skip)):
+            paths[name] = path
+    return paths
 
 
 def _in_zip(export: Path, scratch: Path) -> dict[str, Path]:
-    """Files are unpacked under numbers, so no name in the zip is ever used as a path."""
+    """Unpack the files under numbers, so that no name in the zip is ever used as a path."""
     try:
         archive = zipfile.ZipFile(export)
     except (OSError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError):
@@ -69,43 +77,52 @@ def _in_zip(export: Path, scratch: Path) -> dict[str, Path]:
                 f"{export} is over the limit of {_MOST_FILES:,} files or 2 GB; "
                 "unpack it yourself, and mark the folder."
             )
-        if any(member.flag_bits & 1 for member in wanted):
+        if any(member.flag_bits & _ENCRYPTED for member in wanted):
             raise CourseError(f"{export} has a password; unpack it yourself, and mark the folder.")
         paths = {}
         for number, (name, member) in enumerate(members.items()):
-            paths[name] = scratch / f"{number}{'.ipynb' * ('.ipynb' in name.lower())}"
+            suffix = ".ipynb" if ".ipynb" in name.lower() else ""
+            paths[name] = scratch / f"{number}{suffix}"
             if member.file_size <= LARGEST:  # a larger or damaged one gets its row, and a note
-                unreadable = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError
-                with paths[name].open("wb") as file, suppress(*unreadable):
+                with paths[name].open("wb") as file, suppress(*_UNREADABLE):
                     shutil.copyfileobj(archive.open(member), file)
         return paths
 
 
 def _name(member: zipfile.ZipInfo) -> str:
-    """Some programs write UTF-8 without the flag that says so."""
     name = member.filename.replace("\\", "/")
-    return name if member.flag_bits & 0x800 else name.encode("cp437").decode(errors="replace")
+    if member.flag_bits & _UTF8_NAME:
+        return name
+    return name.encode("cp437").decode(errors="replace")  # some programs write UTF-8 unflagged
 
 
 def _is_litter(name: str) -> bool:
-    return any(map(_LITTER.fullmatch, name.split("/")))
+    """Whether Jupyter, git or an operating system added the file."""
+    return any(_LITTER.fullmatch(part) for part in name.split("/"))
 
 
 def _owners(names: list[str]) -> dict[str, Owner]:
-    """Without the platform's own side files: online text, comments and earlier feedback."""
-    canvas = {name: _CANVAS.fullmatch(PurePosixPath(name).name) for name in names}
-    # An ordinary name such as essay_2026_01_final.ipynb has Canvas' form too.
-    people = {(found[1], found[3]) for found in canvas.values() if found}
-    is_canvas = 2 * sum(map(bool, canvas.values())) >= len(names)
-    is_canvas &= len(people) == len({user for _, user in people})
+    """Whose each file is. A platform's online text, comments and earlier feedback are left out."""
+    is_canvas = _is_from_canvas(names)
     owners = {}
     for name in names:
         if found := _MOODLE.search(name):
-            if found[3] == "assignsubmission_file":
-                owners[name] = Owner("Moodle", found[2], found[1])
-        elif is_canvas and (found := canvas[name]):
-            if not found[4]:
-                owners[name] = Owner("Canvas", found[3], found[1], late=bool(found[2]))
+            if found["kind"] == "assignsubmission_file":
+                owners[name] = Owner("Moodle", found["id"], found["name"])
+        elif is_canvas and (found := _CANVAS.fullmatch(PurePosixPath(name).name)):
+            if not found["online"]:
+                owners[name] = Owner("Canvas", found["id"], found["name"], bool(found["late"]))
         else:
             owners[name] = Owner()
     return owners
+
+
+def _is_from_canvas(names: list[str]) -> bool:
+    """Whether half of the names have Canvas' form, with one person for each id.
+
+    One name cannot tell, since an ordinary one such as essay_2026_01_final.ipynb has that form.
+    """
+    matches = [_CANVAS.fullmatch(PurePosixPath(name).name) for name in names]
+    people = [(found["name"], found["id"]) for found in matches if found]
+    ids = {student_id for _, student_id in people}
+    return len(people) >= len(names) / 2 and len(set(people)) == len(ids)

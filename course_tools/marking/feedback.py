@@ -1,35 +1,36 @@
 """What a student gets back: a page for each file, and a zip that the platform hands round."""
 
 import io
-import json
 import zipfile
 from collections import defaultdict
 from pathlib import PurePosixPath
+
+from nbformat.v4 import new_notebook, new_raw_cell
 
 from course_lib.classroom.checks import show_mark
 from course_lib.classroom.language import say, speaking
 from course_tools.marking.sheet import Row, Writing
 from course_tools.marking.tables import encoded
+from course_tools.notebook.document import as_bytes
 
 
 def feedback(row: Row) -> str:
+    """The page for one file, in the language of its notebook."""
+    is_assignment = row.lesson.startswith("A")
     lines = [row.name or row.file]
     with speaking(row.language):
-        if row.lesson.startswith("A"):
+        if is_assignment:
             lines.append(say("Assignment {}: {:g} of {}", row.lesson, row.score, row.out_of))
         elif row.lesson:
             lines.append(say("Lesson {}: {:g} of {}", row.lesson, row.score, row.out_of))
         lines.append("")
         for number, (name, mark) in enumerate(row.marks.items(), 1):
+            label = say("Part {}", number) if is_assignment else say("Exercise {}", number)
             text = show_mark(mark.status, mark.earned, row.points[name], mark.hint)
-            label = (
-                say("Part {}", number) if row.lesson.startswith("A") else say("Exercise {}", number)
-            )
             lines.append(f"{label}, {name}: {text}".replace("\n", "\n    "))
         for question, answer in row.writing.items():
-            lines.append(
-                say("Question {}: {} {}", question, _result(answer), answer.comment).strip()
-            )
+            text = say("Question {}: {} {}", question, _result(answer), answer.comment)
+            lines.append(text.strip())
     return "\n".join([*lines, "", *row.notes]).strip() + "\n"
 
 
@@ -42,7 +43,7 @@ def _result(answer: Writing) -> str:
 
 
 def upload_zip(rows: list[Row]) -> bytes | None:
-    """Named as Moodle's and Canvas' importers expect. None if no file came from either."""
+    """The pages, named as Moodle or Canvas expects. None if no file came from either."""
     pages = defaultdict(list)
     for row in rows:
         if row.owner.platform == "Moodle":  # it cuts a name at the first four underscores
@@ -50,17 +51,15 @@ def upload_zip(rows: list[Row]) -> bytes | None:
             pages[f"{name}_{row.owner.id}_assignsubmission_file_feedback.txt"].append(feedback(row))
         elif row.owner.platform == "Canvas":
             pages[PurePosixPath(row.file).name].append(feedback(row))
+    if not pages:
+        return None
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, texts in pages.items():
             text = "\n\n".join(texts)
-            plain = name.encode(errors="replace").decode()
-            archive.writestr(plain, _notebook(text) if name.endswith(".ipynb") else encoded(text))
-    return content.getvalue() if pages else None
-
-
-def _notebook(text: str) -> bytes:
-    """Canvas shows feedback under the name of the student's own file, so it must open as one."""
-    cell = {"cell_type": "raw", "metadata": {}, "source": text.splitlines(keepends=True)}
-    notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
-    return json.dumps(notebook, indent=1, ensure_ascii=False).encode(errors="replace")
+            if name.endswith(".ipynb"):  # Canvas keeps the student's name for it, so it must open
+                page = as_bytes(new_notebook(cells=[new_raw_cell(text, id="feedback")]))
+            else:
+                page = encoded(text)
+            archive.writestr(name.encode(errors="replace").decode(), page)
+    return content.getvalue()

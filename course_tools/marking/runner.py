@@ -1,4 +1,4 @@
-"""A submission's answers, tried in a process of their own with limits on time and memory.
+"""Try a submission's answers in a process of their own with limits on time and memory.
 
 This keeps accidents apart. It is no sandbox: the code runs with the teacher's own rights.
 """
@@ -9,11 +9,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import psutil
 
@@ -22,8 +20,14 @@ from course_tools.marking import worker
 from course_tools.marking.worker import Mark, Task
 
 _MEMORY = 2_000_000_000  # bytes
-_QUIET = {"MPLBACKEND": "Agg", "CUDA_VISIBLE_DEVICES": "-1", "KERAS_BACKEND": "tensorflow"}
-_QUIET |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "TF_NUM_INTRAOP_THREADS"], "1")
+_ENVIRONMENT = {  # no windows, no GPU, and one thread
+    "MPLBACKEND": "Agg",
+    "CUDA_VISIBLE_DEVICES": "-1",
+    "KERAS_BACKEND": "tensorflow",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "TF_NUM_INTRAOP_THREADS": "1",
+}
 
 
 @dataclass(frozen=True)
@@ -33,25 +37,32 @@ class Runner:
     seed: int
 
     def marks(self, tasks: list[Task], language: str) -> list[Mark]:
-        """After an answer that had to be stopped, the rest get a new process."""
+        """Mark each task. After an answer that had to be stopped, the rest get a new process."""
         marks: list[Mark] = []
         while len(marks) < len(tasks):
             marks += self._in_one_process(tasks[len(marks) :], language)
         return marks
 
     def _in_one_process(self, tasks: list[Task], language: str) -> list[Mark]:
+        """The marks of as many of the first tasks as one process gets through; at least one."""
+        checks = str(self.checks.resolve()) if self.checks else None
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            job, desk = Path(folder) / "job.json", Path(folder) / "desk"
-            checks = self.checks and str(self.checks.resolve())
+            job = Path(folder, "job.json")
             job.write_text(json.dumps([tasks, checks, self.seed, language]))
+            results = [worker.result_file(job, number) for number in range(len(tasks))]
+            desk = Path(folder, "desk")  # where the answers may write files of their own
             desk.mkdir()
-            results = [job.with_name(f"{number}.json") for number in range(len(tasks))]
-            silent = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
-            command = [sys.executable, "-m", worker.__name__, job]
-            with psutil.Popen(command, cwd=desk, env={**os.environ, **_QUIET}, **silent) as process:
-                reason = self._watch(process, lambda: sum(map(Path.exists, results)))
+            with psutil.Popen(
+                [sys.executable, "-m", worker.__name__, job],
+                cwd=desk,
+                env=os.environ | _ENVIRONMENT,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            ) as process:
+                reason = self._watch(process, results)
             marks = []
-            with suppress(OSError, ValueError, TypeError):
+            with suppress(OSError, ValueError, TypeError):  # at the first that is not whole
                 for result in results:
                     status, hint, earned, mistake = json.loads(result.read_text())
                     marks.append(Mark(str(status), str(hint)[:3000], int(earned), str(mistake)))
@@ -60,14 +71,17 @@ class Runner:
             marks.append(Mark("stopped", reason or say("It crashed, or ended Python.")))
         return marks
 
-    def _watch(self, process: Any, finished: Callable[[], int]) -> str | None:
+    def _watch(self, process: psutil.Popen, results: list[Path]) -> str | None:
         """Wait for the process, and say why if it had to be killed. Its children are killed too."""
-        started, done, family = time.monotonic(), 0, {process}
+        deadline = time.monotonic() + self.seconds
+        done = 0
+        family = {process}
         try:
             while process.poll() is None:
-                if (now := finished()) > done:
-                    started, done = time.monotonic(), now
-                if time.monotonic() > started + self.seconds:
+                while done < len(results) and results[done].exists():
+                    done += 1
+                    deadline = time.monotonic() + self.seconds
+                if time.monotonic() > deadline:
                     return say(
                         "It was still running after {:g} seconds: is there an endless loop?",
                         self.seconds,

@@ -18,6 +18,8 @@ _LATER = ["student_id", "late", "writing", "seed"]
 
 @dataclass
 class Writing:
+    """The answer to a written question."""
+
     text: str
     out_of: int
     points: float | None = None  # until the teacher gives them
@@ -30,6 +32,8 @@ class Writing:
 
 @dataclass
 class Row:
+    """What marking found in one file. `lesson` is empty if the file could not be marked."""
+
     file: str
     owner: Owner
     name: str = ""
@@ -52,30 +56,38 @@ class Row:
         return sum(self.points.values()) + sum(answer.out_of for answer in self.writing.values())
 
     @property
+    def waiting(self) -> int:
+        """How many written answers the teacher has yet to mark."""
+        return sum(answer.waiting for answer in self.writing.values())
+
+    @property
     def student(self) -> tuple[str, str]:
         """What tells students apart: the platform's id, else the typed name, else the file."""
         if self.owner.id:
             return "id", self.owner.id
-        return ("name", " ".join(self.name.casefold().split())) if self.name else ("", self.file)
+        if self.name:
+            return "name", " ".join(self.name.casefold().split())
+        return "", self.file
 
     @property
     def feedback_file(self) -> str:
-        """Safe on every system, and the same in each run."""
+        """A name that is safe on every system, and the same in each run."""
         words = re.sub(r"\W+", "_", self.file.removesuffix(".ipynb"))[:50]
         return f"{words}-{hashlib.sha256(os.fsencode(self.file)).hexdigest()[:8]}.txt"
 
 
 def earlier_rows(out: Path) -> list[dict[str, str]]:
-    """Those of the sheet at `out`, if there is one. Any other file there is refused."""
+    """The rows of the sheet at `out`, if there is one. Any other file there is refused."""
     if not out.exists():
         return []
-    start = b""
     if out.is_file():
         with out.open("rb") as file:
-            start = file.read(9)
-    if b"file" not in start or (table := Table(out)).header[: len(_FIRST)] != _FIRST:
-        raise CourseError(f"{out} exists, and is not a sheet of marks; choose another --out.")
-    return [dict(zip(table.header, row, strict=False)) for row in table.rows.values()]
+            start = file.read(9)  # the first title, after any byte order mark and quotation mark
+        if b"file" in start:
+            table = Table(out)
+            if table.header[: len(_FIRST)] == _FIRST:
+                return [dict(zip(table.header, row, strict=False)) for row in table.rows.values()]
+    raise CourseError(f"{out} exists, and is not a sheet of marks; choose another --out.")
 
 
 def sheet(rows: list[Row], seed: int) -> bytes:
@@ -83,22 +95,24 @@ def sheet(rows: list[Row], seed: int) -> bytes:
     exercises = [f"exercise_{number + 1}" for number in range(most)]
     lines: list[list] = [[*_FIRST, *exercises[:_FEWEST], *_LATER, *exercises[_FEWEST:]]]
     for row in rows:
-        marks = [_cell(name, mark, row.points[name]) for name, mark in row.marks.items()]
+        marks = [_mark_cell(name, mark, row.points[name]) for name, mark in row.marks.items()]
         marks += [""] * (most - len(marks))
-        totals = [row.score, row.out_of] if row.lesson else ["", ""]
-        first = [row.file, row.name, row.lesson, *totals, " ".join(row.notes + row.doubts)]
-        later = [row.owner.id, "late" * row.owner.late, _writing(row), seed]
-        lines.append([*first, row.feedback_file, *marks[:_FEWEST], *later, *marks[_FEWEST:]])
+        score = [row.score, row.out_of] if row.lesson else ["", ""]
+        notes = " ".join(row.notes + row.doubts)
+        first = [row.file, row.name, row.lesson, *score, notes, row.feedback_file]
+        later = [row.owner.id, "late" if row.owner.late else "", _writing_cell(row), seed]
+        lines.append([*first, *marks[:_FEWEST], *later, *marks[_FEWEST:]])
     return as_csv(lines)
 
 
-def _cell(name: str, mark: Mark, points: int) -> str:
-    return f"{name}: {mark.status}" + f" ({mark.earned} of {points})" * (points > 1)
+def _mark_cell(name: str, mark: Mark, points: int) -> str:
+    text = f"{name}: {mark.status}"
+    return f"{text} ({mark.earned} of {points})" if points > 1 else text
 
 
-def _writing(row: Row) -> str:
-    if not (answers := row.writing.values()):
+def _writing_cell(row: Row) -> str:
+    if not row.writing:
         return ""
-    given = f"{sum(a.points or 0 for a in answers):g} of {sum(a.out_of for a in answers)}"
-    waiting = sum(answer.waiting for answer in answers)
-    return given + f", {waiting} not marked" * bool(waiting)
+    answers = row.writing.values()
+    text = f"{sum(a.points or 0 for a in answers):g} of {sum(a.out_of for a in answers)}"
+    return f"{text}, {row.waiting} not marked" if row.waiting else text

@@ -24,7 +24,7 @@ from course_lib.errors import CourseError
 from course_lib.files import write_atomically
 from course_tools.notebook.code import operands
 
-OWN_CHECK = "_the_check"
+OWN_CHECK = "_the_check"  # the name to which the statements of a teacher's check assign it
 
 
 class Task(NamedTuple):
@@ -41,7 +41,7 @@ class Mark(NamedTuple):
 
 
 def private_checks(path: Path) -> dict[str, Callable]:
-    """A teacher's file: `CHECKS` maps names such as "12.coverage" to functions that assert."""
+    """Read a teacher's `CHECKS`, from names such as "12.coverage" to functions that assert."""
     try:
         checks = dict(runpy.run_path(str(path))["CHECKS"])
     except Exception as error:
@@ -53,13 +53,15 @@ def private_checks(path: Path) -> dict[str, Callable]:
 
 @cache
 def own_check(exercise: str, statements: tuple[str, ...]) -> Check:
+    """Run the `statements` from a teacher's notebook, and return the check that they make."""
     scope, failures = _run(statements, f"<check of {exercise}>")
-    if failures or not isinstance(check := scope.get(OWN_CHECK), Exercise | Part):
+    check = scope.get(OWN_CHECK)
+    if failures or not isinstance(check, Exercise | Part):
         reason = failures[0] if failures else "it is neither a Part nor an Exercise"
         raise CourseError(f"The check of {exercise} cannot be made: {reason.rstrip('.')}.")
     code = compile("\n".join(statements), exercise, "exec")
-    used, made = (operands(code, operation) for operation in ("LOAD_GLOBAL", "STORE_GLOBAL"))
-    if absent := used - made - {*scope, *dir(builtins)}:
+    defined = {*scope, *dir(builtins), *operands(code, "STORE_GLOBAL")}
+    if absent := operands(code, "LOAD_GLOBAL") - defined:
         raise CourseError(
             f"The check of {exercise} uses `{min(absent)}`, which a student's copy does not define "
             "above it. A cell with the tag `solution` or `slow` does not count."
@@ -68,11 +70,13 @@ def own_check(exercise: str, statements: tuple[str, ...]) -> Check:
 
 
 def mark(task: Task, checks: str | None = None, seed: int = 0) -> Mark:
+    """Run and judge one answer. `checks` is the path of a teacher's private checks."""
     private = private_checks(Path(checks)).get(task.exercise) if checks else None
     random.seed(seed)  # Keras draws initial parameters from this, and marking again must agree
     statements = ["import numpy as np", *task.statements]
     scope, failures = _run(statements, f"{REWRITTEN} of {task.exercise}>")
-    if (name := task.exercise.partition(".")[2]) not in scope:
+    name = task.exercise.partition(".")[2]
+    if name not in scope:
         return Mark("not yet", " ".join([say("It was never defined."), *failures[-1:]]))
     report, earned = _examine(task, scope[name], seed)
     if report.verdict.status == "correct" and private:
@@ -88,7 +92,7 @@ def mark(task: Task, checks: str | None = None, seed: int = 0) -> Mark:
 
 
 def _examine(task: Task, answer: Callable, seed: int) -> tuple[Report, int]:
-    """An exercise must pass the trials that the student saw, and then new ones."""
+    """Try `answer` with its check. Returns the report, and the points that it earned."""
     if task.own_check:
         check = own_check(task.exercise, tuple(task.own_check))
     else:
@@ -96,29 +100,39 @@ def _examine(task: Task, answer: Callable, seed: int) -> tuple[Report, int]:
             check = course_check(task.exercise)
         except CourseError:  # a teacher's exercise that has only a private check
             return Report(Verdict("correct")), 1
-    for trials in dict.fromkeys([0, seed] if isinstance(check, Exercise) else [seed]):
-        if (report := replace(check, seed=trials).examine(answer)).verdict.status != "correct":
+    # An exercise must pass the trials that the student saw, and then new ones.
+    seeds = [0, seed] if isinstance(check, Exercise) and seed != 0 else [seed]
+    for trial_seed in seeds:
+        report = replace(check, seed=trial_seed).examine(answer)
+        if report.verdict.status != "correct":
             break
     return report, points_of(report, check)
 
 
 def _run(statements: Sequence[str], label: str) -> tuple[dict[str, Any], list[str]]:
-    """As in a notebook, what was defined before an error still stands."""
+    """Run every statement, even after an error. Returns the global names, and the errors."""
     scope: dict[str, Any] = {"__name__": "__main__", "get_ipython": MagicMock(), "display": _show}
     scope["exit"] = scope["quit"] = lambda *_: None  # in JupyterLab they do not end the cell
-    failures, text = [], "\n".join(statements) + "\n"
-    linecache.cache[label] = len(text), None, text.splitlines(keepends=True), label  # for hints
-    for number, statement in enumerate(statements):
-        above = sum(earlier.count("\n") + 1 for earlier in statements[:number])
+    # A hint quotes the line that raised, so the text is filed under `label`, as a module's is.
+    text = "\n".join(statements) + "\n"
+    linecache.cache[label] = len(text), None, text.splitlines(keepends=True), label
+    failures = []
+    lines_above = 0
+    for statement in statements:
         try:
-            exec(compile("\n" * above + statement, label, "exec"), scope)
+            exec(compile("\n" * lines_above + statement, label, "exec"), scope)
         except (Exception, SystemExit) as error:
             failures.append(f"{type(error).__name__}: {error}")
+        lines_above += statement.count("\n") + 1
     return scope, failures
 
 
-def _show(*values: Any, **_: Any) -> None:
+def _show(*values: object, **_: object) -> None:
     print(*values, sep="\n")
+
+
+def result_file(job: Path, number: int) -> Path:
+    return job.with_name(f"{number}.json")
 
 
 def _work(job: Path) -> None:
@@ -126,11 +140,11 @@ def _work(job: Path) -> None:
     for number, task in enumerate(tasks):
         with speaking(language):
             marked = mark(Task(*task), checks, seed)
-        write_atomically(job.with_name(f"{number}.json"), json.dumps(marked).encode())
+        write_atomically(result_file(job, number), json.dumps(marked).encode())
         if any(not thread.daemon for thread in threading.enumerate()[1:]):
             break  # an answer left a thread behind, so the next gets a new process
 
 
 if __name__ == "__main__":
     _work(Path(sys.argv[1]))
-    os._exit(0)
+    os._exit(0)  # without waiting for any such thread

@@ -25,20 +25,22 @@ def refresh_manual(workspace: Path) -> None:
 
 
 def write_manual(workspace: Path, pages: dict[str, bytes]) -> None:
-    """Files that the student has changed or added are kept."""
-    before, after = _read_marker(workspace), {}
+    """Write `pages`, and remove those no longer among them. What the student changed is kept."""
+    before = _read_marker(workspace)
+    after = {}
     for name, content in pages.items():
-        path, wanted = workspace / name, _hash(content)
+        path = workspace / name
+        wanted = _hash(content)
         found = _hash_of(path)
-        if found not in (None, wanted, before.get(name)):
+        if found in (None, wanted, before.get(name)):
+            after[name] = wanted
+            if found != wanted:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                write_atomically(path, content)
+        else:
             after[name] = before.get(name, "")
             if after[name] != wanted:
                 note(f"You changed {name}, so it is kept. Rename it to get the course's version.")
-            continue
-        if found != wanted:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(path, content)
-        after[name] = wanted
     for path in list((workspace / MANUAL).rglob("*")):
         name = path.relative_to(workspace).as_posix()
         if name in before and name not in pages and _hash_of(path) == before[name]:
@@ -48,7 +50,8 @@ def write_manual(workspace: Path, pages: dict[str, bytes]) -> None:
 
 
 def _pages() -> dict[str, bytes]:
-    pages, moved = {}, places()
+    moved = places()
+    pages = {}
     for page, place in moved.items():
         if place.endswith(".md"):
             pages[place] = manual_page(page, moved)
