@@ -3,12 +3,10 @@
 import os
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
-from typing import TypeVar
+from typing import Any
 
 from course_lib.errors import CourseError
 from course_lib.files import Files, PathLike
-
-T = TypeVar("T")
 
 
 def require_positive(**sizes: int) -> None:
@@ -27,9 +25,9 @@ def require_known(names: Iterable[str], known: Iterable[str], kind: str) -> None
             raise CourseError(f"There is no {kind} {name!r}; {advice}")
 
 
-def as_list(texts: Iterable[T]) -> list[T]:
+def as_list(texts: Iterable[Any]) -> list[Any]:
     """Like `list(texts)`, but one string is one text, and not a list of characters."""
-    return list([texts] if isinstance(texts, str) else texts)
+    return [texts] if isinstance(texts, str) else list(texts)
 
 
 def as_paths(files: Files) -> Sequence[PathLike]:
