@@ -1,6 +1,5 @@
 """What is learnt from a corpus, whichever network learns it: batches, a loss and a score."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
 from course_lib.backend import keras, tf
@@ -8,7 +7,7 @@ from course_lib.batching.base import Batches
 from course_lib.planning.recipe import Recipe
 
 
-class Task(ABC):
+class Task:
     batches: Batches
     signature: list[tf.TensorSpec]  # of a batch
     tokens_per_batch: float  # on average
@@ -22,11 +21,11 @@ class Task(ABC):
         self.carried = [tf.Variable(value, trainable=False) for value in carried]
         self._first_carried = carried
 
-    @abstractmethod
     def loss(
         self, batch: Sequence[tf.Tensor], carried: Sequence[tf.Tensor], step: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor, list[tf.Tensor]]:
         """Return the batch's summed loss, its number of tokens, and the next `carried`."""
+        raise NotImplementedError
 
     def carry(self, values: Sequence[tf.Tensor]) -> None:
         for variable, value in zip(self.carried, values, strict=True):
