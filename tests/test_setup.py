@@ -9,6 +9,7 @@ import tomllib
 import warnings
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import matplotlib.pyplot as plt
 import nbformat
@@ -53,10 +54,10 @@ def empty_checkout(tmp_path, monkeypatch):
 
 @pytest.fixture
 def installs(empty_checkout, monkeypatch):
-    """Set up with a pip that only returns `status`. Returns all the words that pip was given."""
+    """Set up with a pip that only returns `status`. Returns the words of all that was done."""
     monkeypatch.setattr(start, "obstacle", lambda *_: None)
     monkeypatch.setattr(start.platform, "system", lambda: "Linux")
-    monkeypatch.setattr(start.venv, "create", lambda *_, **__: None)
+    monkeypatch.setattr(start.subprocess, "run", lambda *_, **__: SimpleNamespace(returncode=0))
 
     def set_up(status=0, **options):
         words = []
@@ -66,6 +67,7 @@ def installs(empty_checkout, monkeypatch):
             return status
 
         monkeypatch.setattr(start.subprocess, "call", pip)
+        monkeypatch.setattr(start.venv, "create", lambda *_, **__: words.append("new .venv"))
         start.set_up(**options)
         return words
 
@@ -79,7 +81,13 @@ def test_start_installs_again_only_after_a_failure_a_new_pin_or_a_move(installs,
     (tmp_path / "constraints.txt").write_text("numpy==9")
     assert installs() and not installs()
     start.STAMP.write_text(start.STAMP.read_text("utf-8").replace(str(tmp_path), "elsewhere"))
-    assert installs() and not installs()
+    assert "new .venv" in installs() and not installs()
+
+
+def test_a_gpu_is_refused_where_tensorflow_cannot_use_it(installs, monkeypatch):
+    monkeypatch.setattr(start.platform, "system", lambda: "Darwin")
+    with pytest.raises(SystemExit, match="Linux"):
+        installs(gpu=True)
 
 
 def test_a_choice_of_the_gpu_outlasts_an_interrupted_setup(installs):
