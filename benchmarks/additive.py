@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from course_lib.data import Corpus
-from course_lib.planning.presets import with_network
+from course_lib.planning.recipe import with_network
 from course_lib.training import evaluate, preset, train
 
 

@@ -35,7 +35,7 @@ def ptb_sentences() -> list[list[int]]:
 def random_sentences(count: int) -> list[list[int]]:
     random = np.random.default_rng(0)
     lengths = random.gamma(4.7, 4.7, count).clip(2, 83).astype(int)
-    return [random.integers(10_000, size=length).tolist() for length in lengths]
+    return [random.integers(10_000, size=int(length)).tolist() for length in lengths]
 
 
 def epochs_of(batches: SentenceBatches) -> Epoch:
