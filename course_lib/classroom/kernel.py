@@ -6,9 +6,12 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 from course_lib.classroom.checking import is_checking, is_short, tell_tests
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
 
 _part_trained: dict[str, str] = {}  # for each unfinished run, how far it got
 _stop = threading.Event()  # set by the Stop button, until the cell ends
@@ -39,7 +42,7 @@ def stop_button() -> Iterator[Callable[[], bool]]:
         yield lambda: False
         return
 
-    def press(*_: Any) -> None:
+    def press(*_: object) -> None:
         if _stop.is_set():
             raise KeyboardInterrupt
         _stop.set()
@@ -53,6 +56,7 @@ def stop_button() -> Iterator[Callable[[], bool]]:
 
 
 def record_run(name: str, done: int, steps: int) -> None:
+    """Note how far the run `name` has got. The first unfinished run of a cell says so."""
     _part_trained.pop(name, None)
     if done < steps and not is_short():
         _part_trained[name] = f"step {done:,} of {steps:,}"
@@ -72,14 +76,14 @@ def watch_cells() -> None:
         shell.set_custom_exc((KeyboardInterrupt,), _show_stop)
 
 
-def _show_stop(*_: Any, **__: Any) -> None:
+def _show_stop(*_: object, **__: object) -> None:
     print("Stopped before the end of this cell. Run it again before you go on.")
 
 
-def _after_cell(result: Any) -> None:
+def _after_cell(result: "ExecutionResult") -> None:
     if _stop.is_set() and result.success:
         result.error_in_exec = KeyboardInterrupt()  # so that Jupyter drops the cells that wait
-    elif _part_trained and result.success and _computes(result.info.transformed_cell):
+    elif _part_trained and result.success and _computes(result.info):
         runs = [f"{name} ({reached})" for name, reached in _part_trained.items()]
         more = f" and {len(runs) - 3} more" if len(runs) > 3 else ""
         print(f"Part-trained so far: {', '.join(runs[:3])}{more}. Run the training cell to finish.")
@@ -87,12 +91,13 @@ def _after_cell(result: Any) -> None:
     _told.clear()
 
 
-def _computes(source: str) -> bool:
+def _computes(cell: "ExecutionInfo | None") -> bool:
     """False for a cell of definitions and exercise checks, which shows nothing of a model."""
     quiet = ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
-    statements = [node for node in ast.parse(source).body if not isinstance(node, quiet)]
+    tree = ast.parse(getattr(cell, "transformed_cell", ""))
+    statements = [node for node in tree.body if not isinstance(node, quiet)]
     return not all(ast.unparse(node).startswith("check(") for node in statements)
 
 
-def _shell() -> Any:
+def _shell() -> "InteractiveShell | None":
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None

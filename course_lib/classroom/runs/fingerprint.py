@@ -1,143 +1,154 @@
-"""What a run's result depends on, so that a checkpoint is used only by the run that wrote it.
+"""Hash all that a run's result depends on, so that only the same run uses its checkpoint.
 
-From a training step we follow the notebook's own functions and classes, and every value that they
-read. A library's code is known by its name alone.
+A notebook's function counts as its source and the values that it names, and a library's as its
+name. An object counts as its class and its public attributes. Whatever is known only by its
+address in memory differs after a restart, and so the run starts afresh.
 """
 
-import dis
+import ast
 import hashlib
 import sys
+import uuid
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
+from dataclasses import MISSING, fields
 from functools import partial
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CellType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from course_lib.backend import keras, tf
 from course_lib.batching.base import Batches
+from course_lib.classroom.runs import source
 
-_LIBRARIES = {"course_lib", "keras", "matplotlib", "numpy", "tensorflow", *sys.stdlib_module_names}
-# Their public attributes are hyperparameters, apart from those in `_INCIDENTAL`.
-_CONFIGURED = (
-    keras.Layer,
-    keras.Optimizer,
-    keras.optimizers.schedules.LearningRateSchedule,
-    keras.regularizers.Regularizer,
-)
-_INCIDENTAL = {"name", "built", "predict_function", "input_spec"}
-_NOT_CODE = {"__doc__", "__firstlineno__"}
+# Attributes that Keras makes anew for each object, or fills in when a model is used.
+_INCIDENTAL = {"name", "backend", "build", "built", "input_spec", "predict_function"}
 
 
-def fingerprint(parts: dict[str, Any], ignore: Any = None) -> dict[str, str]:
-    """A hash for each of `parts`, and for each named function or value that they lead to."""
-    walk = _Walk(ignore)
-    for name, part in parts.items():
-        walk.record(name, part)
-    return {name: _hash(repr(sorted(texts)).encode()) for name, texts in walk.found.items()}
+class Fingerprint:
+    """Collects one hash for each part of a run, so that a change can be named."""
 
+    def __init__(self) -> None:
+        self._texts: dict[str, set[str]] = defaultdict(set)
+        self._ignored: set[int] = set()  # ids; also of what is being described, to end cycles
+        self._followed: set[tuple[int, str]] = set()  # the global variables added so far
+        self._kinds: tuple[type, ...] = (object,)  # of the global variables that count
 
-class _Walk:
-    def __init__(self, ignore: Any) -> None:
-        self.found: dict[str, set[str]] = defaultdict(set)
-        self._open = [ignore] if ignore is not None else []  # being described, or to be left out
+    def hashes(self) -> dict[str, str]:
+        return {name: _hash(repr(sorted(texts)).encode()) for name, texts in self._texts.items()}
 
-    def record(self, name: str, thing: Any) -> str:
-        self.found[name].add(self.describe(thing))
-        return name
+    def add(self, parts: Mapping[str, object]) -> None:
+        for name, part in parts.items():
+            text = self._describe(part)
+            self._texts[name].add(text)
 
-    def describe(self, thing: Any) -> str:
-        if any(thing is other for other in self._open):
+    def ignore(self, *things: object) -> None:
+        """Leave these objects out of the parts that are added from now on."""
+        self._ignored.update(map(id, things))
+
+    def add_calling_code(self) -> None:
+        """Add, as the last part, the code that is starting the run and the functions that it used.
+
+        Of the values that these name, only numbers and strings count. A training cell collects its
+        results in lists, and a model is often built by a call on whatever batch is at hand.
+        """
+        self._kinds = (FunctionType, type, int, float, str)
+        frames = source.calling_frames()
+        running = {frame.f_code.co_name for frame in frames}
+        for frame in frames:
+            text, names = source.running_code(frame)
+            self.add({"the training code": text})
+            self._add_globals(names - running, frame.f_globals)
+
+    def _add_globals(self, names: set[str], scope: dict[str, object]) -> None:
+        for name in sorted(names & scope.keys()):
+            if (id(scope), name) not in self._followed and isinstance(scope[name], self._kinds):
+                self._followed.add((id(scope), name))
+                self.add({name: scope[name]})
+
+    def _describe(self, thing: object) -> str:
+        if isinstance(thing, int | float | str | bytes | np.generic | None):
+            return repr(thing)
+        if id(thing) in self._ignored:
             return "..."
-        self._open.append(thing)
-        text = repr(self._contents(thing))
-        self._open.pop()
-        return text
+        self._ignored.add(id(thing))
+        text = " ".join(map(self._describe, self._contents(thing)))
+        self._ignored.remove(id(thing))
+        return _hash(text.encode(errors="backslashreplace"))
 
-    def _contents(self, thing: Any) -> Any:
+    def _contents(self, thing: Any) -> Iterable[object]:
+        """The simpler things that `thing` consists of."""
         match thing:
-            case None | int() | float() | str() | bytes() | range() | np.generic():
-                return thing
-            case np.ndarray() | tf.Tensor():
+            case np.ndarray() | tf.Tensor() | tf.Variable() | keras.Variable():
                 array = np.asarray(thing)
-                data = repr(array.tolist()).encode() if array.dtype == object else array.tobytes()
-                return array.shape, _hash(data)
+                data = array.tolist() if array.dtype == object else _hash(array.tobytes())
+                return [array.shape, str(array.dtype), data]
             case list() | tuple():
-                return _hash(" ".join(map(self.describe, thing)).encode())
+                return thing
             case set() | frozenset():
-                return sorted(map(self.describe, thing))
-            case dict():
-                return self.describe(list(thing.items()))
-            case CodeType():
-                return thing.co_code, thing.co_names, self.describe(thing.co_consts)
-            case partial():
-                return self.describe([thing.func, thing.args, thing.keywords])
-            case MethodType():
-                return self.describe([thing.__func__, thing.__self__])
-            case tf.types.experimental.PolymorphicFunction():
-                return self.describe(thing.python_function)
-            case FunctionType() | type() if _is_own(thing):
-                return self._definition(thing)
-            case FunctionType() | type() | ModuleType():
-                return thing.__name__
+                return sorted(map(self._describe, thing))
+            case Mapping():
+                return thing.items()
             case Batches():
-                return len(thing), self.describe(_first_batch(thing))
-        return self.describe([type(thing), _attributes(thing)])
+                return [thing.fingerprint()]
+            case partial():
+                return [thing.func, thing.args, thing.keywords]
+            case MethodType():
+                return [thing.__func__, thing.__self__]
+            case property():
+                return [thing.fget]
+            case tf.types.experimental.PolymorphicFunction():
+                return [thing.python_function]
+            case FunctionType() if _is_own(thing.__globals__["__name__"]):
+                return self._function(thing)
+            case type() if _is_own(thing.__module__):
+                return [thing.__bases__, source.written_members(thing)]
+            case type() | ModuleType():
+                return [thing.__name__]
+            case _ if isinstance(thing, FunctionType) or hasattr(thing, "__wrapped__"):
+                return [getattr(thing, "__name__", ""), getattr(thing, "__wrapped__", None)]
+        return [type(thing), _settings(thing)]
 
-    def _definition(self, thing: Any) -> str:
-        """Filed under its own name, so that a change is blamed on it and not on its callers."""
-        if isinstance(thing, type):
-            plain = FunctionType | int | float | str
-            members = {n: m for n, m in vars(thing).items() if isinstance(m, plain)}
-            body = [thing.__bases__, {n: m for n, m in members.items() if n not in _NOT_CODE}]
-        else:
-            body = [thing.__code__, thing.__defaults__, thing.__kwdefaults__]
-            for name, value in _reads(thing).items():
-                if name != "__class__":
-                    self.record(name, value)
-        name = thing.__qualname__.rpartition("<locals>.")[2]
-        return self.describe(body) if name == "<lambda>" else self.record(name, body)
+    def _function(self, function: FunctionType) -> list[object]:
+        """Its source and its globals go under their own names, so that a change is named well."""
+        code, name = function.__code__, function.__qualname__.rpartition("<locals>.")[2]
+        text = "\n".join(map(ast.unparse, source.definitions(code)))
+        self.add({name: text or uuid.uuid4().hex})  # with no source, it matches no earlier run
+        self._add_globals(source.global_names(code), function.__globals__)
+        assigned = [cell for cell in function.__closure__ or () if cell != CellType()]
+        enclosed = [cell.cell_contents for cell in assigned]
+        return [name, function.__defaults__, function.__kwdefaults__, enclosed]
 
 
-def _attributes(thing: Any) -> dict[str, Any]:
-    if not (isinstance(thing, _CONFIGURED) or _is_own(type(thing))):
-        return {}
-    public = getattr(thing, "__dict__", {}).items()
-    found = {n: value for n, value in public if not n.startswith("_") and n not in _INCIDENTAL}
+def changed_fields(settings: Any) -> dict[str, object]:
+    """A dataclass's fields that are not at their defaults, so that a new field changes nothing."""
+    changed = {}
+    for field in fields(settings):
+        default = field.default if field.default_factory is MISSING else field.default_factory()
+        if getattr(settings, field.name) != default:
+            changed[field.name] = getattr(settings, field.name)
+    return changed
+
+
+def _settings(thing: Any) -> object:
+    attributes = getattr(thing, "__dict__", {})
+    if not isinstance(thing, keras.Layer | keras.Optimizer):
+        if _is_own(type(thing).__module__):
+            return attributes
+        if type(thing).__module__.startswith("keras.") and hasattr(thing, "get_config"):
+            attributes = thing.get_config()  # a loss keeps its arguments private
+    public = {n: value for n, value in attributes.items() if n[0] != "_" and n not in _INCIDENTAL}
     if isinstance(thing, keras.Model):
-        found["layers"] = thing.layers
-    if isinstance(thing, keras.Optimizer):  # Keras has no public way to get a schedule back
-        rate = thing._learning_rate
-        found["learning_rate"] = rate if callable(rate) else rate.numpy()
-    return found
+        public["layers"] = thing.layers
+    return public if public or hasattr(thing, "get_config") else repr(thing)
 
 
-def _reads(function: FunctionType) -> dict[str, Any]:
-    """The values that a function takes from the notebook, or from the function around it."""
-
-    def global_names(code: CodeType) -> list[str]:
-        own = [op.argval for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL"]
-        inner = (c for c in code.co_consts if isinstance(c, CodeType))
-        return own + [name for c in inner for name in global_names(c)]
-
-    scope = function.__globals__
-    values = {name: scope[name] for name in global_names(function.__code__) if name in scope}
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):  # not assigned yet
-            values[name] = cell.cell_contents
-    return values
-
-
-def _first_batch(batches: Batches) -> list[Any]:
-    position, batches.position = batches.position, 0
-    batch = [array.tolist() for array in next(batches.training())]
-    batches.position = position
-    return batch
-
-
-def _is_own(thing: Any) -> bool:
-    return str(thing.__module__).partition(".")[0] not in _LIBRARIES
+def _is_own(module: str) -> bool:
+    """Whether a module is the notebook or one of the student's files."""
+    file = str(getattr(sys.modules.get(module), "__file__", ""))
+    library = module.partition(".")[0] in {"course_lib", *sys.stdlib_module_names}
+    return module == "__main__" or not (library or "-packages" in file)
 
 
 def _hash(data: bytes) -> str:
