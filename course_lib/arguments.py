@@ -1,12 +1,13 @@
 """Checks of what callers pass to the public functions."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
 from course_lib.errors import CourseError
-from course_lib.files import Files, PathLike
+from course_lib.files import Files, as_path
 
 
 def require_positive(**sizes: int) -> None:
@@ -30,5 +31,6 @@ def as_list(texts: Iterable[Any]) -> list[Any]:
     return [texts] if isinstance(texts, str) else list(texts)
 
 
-def as_paths(files: Files) -> Sequence[PathLike]:
-    return [files] if isinstance(files, str | os.PathLike) else files
+def as_paths(files: Files) -> list[Path]:
+    given = [files] if isinstance(files, str | os.PathLike) else files
+    return [as_path(file) for file in given]

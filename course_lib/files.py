@@ -20,6 +20,12 @@ _PACKAGE = Path(__file__).resolve().parent
 _IN_CHECKOUT = not (_PACKAGE / "bundled").is_dir()
 
 
+def as_path(path: PathLike) -> Path:
+    """A path that a user gave, in which a leading `~` is the home folder, as in a shell."""
+    # Path.expanduser would raise an error on a name such as "~notes.txt".
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def bundled(name: str) -> Path:
     """A folder that ships with the course, such as `notebooks`, in a checkout or a wheel."""
     return (_PACKAGE.parent if _IN_CHECKOUT else _PACKAGE / "bundled") / name
@@ -48,7 +54,7 @@ def in_repository(path: Path) -> str:
 def data_folder() -> Path:
     """`COURSE_DATA`, else `data/` in a checkout, else the user's cache folder."""
     if chosen := os.environ.get("COURSE_DATA"):
-        return Path(chosen).expanduser().resolve()
+        return as_path(chosen).resolve()
     if _IN_CHECKOUT:
         return bundled("data")
     import platformdirs
@@ -87,7 +93,7 @@ def require_replaceable(path: Path) -> None:
 
 
 def write_atomically(path: PathLike, content: bytes) -> None:
-    with replacing(Path(path)) as scratch:
+    with replacing(as_path(path)) as scratch:
         scratch.write_bytes(content)
 
 
