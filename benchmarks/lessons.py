@@ -21,6 +21,7 @@ from nbclient import NotebookClient
 from course_lib.classroom.checking import is_short
 from course_lib.files import lessons, write_atomically
 from course_tools.authoring import stored_run
+from course_tools.notebook.record import STORED_RUN
 
 
 def run(path: Path, save: bool) -> str:
@@ -41,7 +42,7 @@ def run(path: Path, save: bool) -> str:
         for cell in notebook.cells:
             for output in cell.get("outputs", []):
                 output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
-        notebook.metadata[stored_run.KEY] = {
+        notebook.metadata[STORED_RUN] = {
             "stamp": stored_run.stamp(notebook),
             "seconds": round(seconds),
             "gigabytes": round(gigabytes, 2),

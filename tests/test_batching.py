@@ -215,6 +215,7 @@ def test_the_fingerprint_covers_every_id_and_setting_but_not_the_position():
 
     changed = [of([[1, 2], [3], [5]]), of([[1], [2, 3], [4]]), of(seed=1), of(batch_size=2)]
     assert len({of(), of(max_length=1), of(labels=[0, 1, 0]), *changed}) == 7
+    assert of(seed=None) == of(seed=None)
     windows, other = (StreamWindows([1, 2, 3, n], batch_size=1, window=1) for n in (4, 5))
     before = windows.fingerprint()
     next(windows.training())

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from course_tools.authoring import stored_run
+from course_tools.notebook.record import STORED_RUN
 
 ROOT = Path(__file__).parent.parent
 LESSONS = {path: nbformat.read(path, 4) for path in sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))}
@@ -39,7 +40,7 @@ def test_a_lesson_is_saved_from_one_run_with_all_its_exercises(path):
 
 @pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 def test_a_lessons_code_and_outputs_are_those_of_a_full_run(path):
-    recorded = LESSONS[path].metadata.get(stored_run.KEY, {}).get("stamp")
+    recorded = LESSONS[path].metadata.get(STORED_RUN, {}).get("stamp")
     advice = f"Run: python benchmarks/lessons.py --save notebooks/{path.name}"
     assert recorded == stored_run.stamp(LESSONS[path]), advice
 
@@ -111,7 +112,7 @@ def test_what_fails_a_short_run_and_a_full_one(python, tmp_path, flags, failed):
     for number, cell in enumerate(notebook.cells, 1):
         cell.execution_count = number
     notebook.cells[5].metadata.short_run = {"limit = 100": "limit = 5"}
-    notebook.metadata[stored_run.KEY] = {"first_losses": {"a": [3.0, 2.0]}}
+    notebook.metadata[STORED_RUN] = {"first_losses": {"a": [3.0, 2.0]}}
     nbformat.write(notebook, tmp_path / "lesson.ipynb")
     for name in ("pyproject.toml", "conftest.py"):
         shutil.copy(ROOT / name, tmp_path)

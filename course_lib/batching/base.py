@@ -55,8 +55,11 @@ class Batches(ABC):
         """A hash of all the data and of each setting that decides the batches."""
         digest = hashlib.sha256()
         for part in self._contents():
-            digest.update(repr(np.shape(part)).encode())
-            digest.update(part.data if isinstance(part, np.ndarray) else str(part).encode())
+            if isinstance(part, np.ndarray):
+                digest.update(f"{part.shape} {part.dtype}".encode())
+                digest.update(part.data)
+            else:
+                digest.update(f"{part},".encode())
         return digest.hexdigest()
 
     @staticmethod
@@ -91,5 +94,5 @@ class Batches(ABC):
         """Queue the work that puts one batch in `buffer`, and return views of it."""
 
     @abstractmethod
-    def _contents(self) -> list[np.ndarray | int]:
+    def _contents(self) -> list[object]:
         """The arrays and settings that `fingerprint` covers."""

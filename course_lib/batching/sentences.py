@@ -66,6 +66,7 @@ class SentenceBatches(Batches):
                 "and none that is neither empty nor too long."
             )
         self.batch_size = batch_size
+        self._given_seed = seed  # for the fingerprint: without one, any order will do
         self.seed = int(np.random.default_rng().integers(2**63)) if seed is None else seed
         self._keys = _sort_keys(self._lengths)
         self._ordered = self._shuffled = self._make_plan(None, self._by_length(self._kept))
@@ -105,10 +106,10 @@ class SentenceBatches(Batches):
             batch += (labels,)
         return batch
 
-    def _contents(self) -> list[np.ndarray | int]:
+    def _contents(self) -> list[object]:
         labels = [] if self._labels is None else [self._labels]
         ids = [side.ids for side in self._sides]
-        return [*ids, self._lengths, self._kept, *labels, self.batch_size, self.seed]
+        return [*ids, self._lengths, self._kept, *labels, self.batch_size, self._given_seed]
 
     def _plan(self, epoch: int | None) -> _Plan:
         if epoch is None:

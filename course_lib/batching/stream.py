@@ -75,5 +75,5 @@ class StreamWindows(Batches):
             self.device.xp.copyto(place, window)
         return batch
 
-    def _contents(self) -> list[np.ndarray | int]:
+    def _contents(self) -> list[object]:
         return [self._stream, self.batch_size, self.window, self._inputs.shape[1]]

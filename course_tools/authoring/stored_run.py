@@ -10,8 +10,6 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-KEY = "stored_run"
-
 
 def stamp(notebook: NotebookNode) -> str:
     """A hash of the code cells and their outputs, less comments, exercises' stubs and checks."""
