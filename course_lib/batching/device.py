@@ -24,7 +24,7 @@ class Device:
 
     name = "cpu"
     xp: Any = np
-    block_size = 2**15  # positions gathered at once: few enough to stay in the processor's cache
+    block_size = 2**16  # positions gathered at once: few enough to stay in the processor's cache
 
     def selected(self) -> AbstractContextManager:
         """Within this block, new arrays go on this device."""
