@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,10 @@ from course_lib.files import Files, as_path
 
 
 def require_positive(**sizes: int) -> None:
+    """Refuse any size that is not an integer, of Python or NumPy, from 1 up."""
     for name, size in sizes.items():
+        if not isinstance(size, Integral):
+            raise CourseError(f"{name} must be an integer, not {size!r}.")
         if size < 1:
             raise CourseError(f"{name} must be at least 1, not {size}.")
 

@@ -2,12 +2,19 @@
 
 import hashlib
 import os
+import platform
+import re
+import time
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from course_lib.errors import CourseError
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 PathLike = str | os.PathLike[str]
 Files = PathLike | Sequence[PathLike]
@@ -16,6 +23,7 @@ LOCK = ".lock"
 GZIP = b"\x1f\x8b"  # how every gzip file begins
 
 _IN_USE = "{} cannot be replaced. If it is open in another program or notebook, close it there."
+_MACHINE = hashlib.sha256(platform.node().encode()).hexdigest()[:6]
 _PACKAGE = Path(__file__).resolve().parent
 _IN_CHECKOUT = not (_PACKAGE / "bundled").is_dir()
 
@@ -68,9 +76,19 @@ def sha256(path: Path) -> str:
 
 
 @contextmanager
+def writing_to(path: PathLike) -> Iterator[None]:
+    """Report a full or read-only disk in one sentence."""
+    try:
+        yield
+    except OSError as error:
+        raise CourseError(f"Cannot write to {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the name `path` only if the block succeeds."""
-    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+    writer = f"{_MACHINE}-{os.getpid()}"
+    scratch = path.with_name(f".{path.name}.{writer}.{uuid.uuid4().hex[:8]}.part")
     try:
         yield scratch
         with scratch.open("rb+") as file:
@@ -97,25 +115,47 @@ def write_atomically(path: PathLike, content: bytes) -> None:
         scratch.write_bytes(content)
 
 
+def shared_lock(path: Path) -> "BaseFileLock":
+    """A lock that any account can take. The system releases it if its holder is killed."""
+    from filelock import FileLock
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(path, mode=0o666)
+
+
 @contextmanager
 def exclusive(folder: Path, *, busy: str | None = None) -> Iterator[None]:
     """Keep other writers out of `folder`, and clear away what a killed one left half written.
 
     If another process is there, wait for it, or else fail with the message `busy`.
     """
-    from filelock import FileLock, Timeout
+    from filelock import Timeout
 
-    folder.mkdir(parents=True, exist_ok=True)
-    try:  # the system releases the lock if this process is killed
-        held = FileLock(folder / LOCK).acquire(timeout=-1 if busy is None else 0)
+    try:
+        held = shared_lock(folder / LOCK).acquire(timeout=-1 if busy is None else 0)
     except Timeout:
         raise CourseError(busy) from None
     with held:
-        for scratch in leftovers(folder):
-            scratch.unlink()
+        remove_leftovers(folder)
         yield
 
 
 def leftovers(folder: Path) -> list[Path]:
-    """Scratch files of killed writers. Delete them only while holding the folder's lock."""
+    """The scratch files of `replacing`, whether their writers are alive or were killed."""
     return list(folder.glob(".*.????????.part"))
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Delete the scratch files of writers that were killed."""
+    for scratch in leftovers(folder):
+        with suppress(OSError):  # it has just been finished, or is another account's
+            if not _is_being_written(scratch):
+                scratch.unlink()
+
+
+def _is_being_written(scratch: Path) -> bool:
+    import psutil
+
+    if writer := re.search(rf"\.{_MACHINE}-(\d+)\.", scratch.name):
+        return psutil.pid_exists(int(writer[1]))
+    return time.time() - scratch.stat().st_mtime < 3600  # on another machine that shares the disk

@@ -33,7 +33,8 @@ def progress_bar(description: str, *, total: int | None, unit: str, initial: int
 
     options: dict[str, Any] = {"leave": False, "unit_scale": unit == "B"}
     if _in_notebook():
-        options.update(file=_NotebookLine(), mininterval=1, ncols=90)
+        # A file may take under a second; training is not to be slowed by its bar.
+        options.update(file=_NotebookLine(), mininterval=0.1 if unit == "B" else 1, ncols=90)
     elif not sys.stderr.isatty():
         options.update(file=_LogLines(), mininterval=30, maxinterval=60)
     return tqdm(desc=description, total=total, unit=unit, initial=initial, **options)

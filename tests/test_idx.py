@@ -1,6 +1,8 @@
 """The IDX reader, and conversion to .npy."""
 
+import errno
 import gzip
+import os
 import tracemalloc
 
 import numpy as np
@@ -9,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from course_lib import CourseError
+from course_lib import CourseError, progress
 from course_lib.data import IdxFile, convert_idx, convert_mnist
+from course_lib.files import leftovers, replacing
 from course_tools.cli import main
 
 CODES = {"uint8": 8, "int8": 9, "int16": 11, "int32": 12, "float32": 13, "float64": 14}
@@ -50,11 +53,23 @@ def test_open_slices_arrays_of_indices_and_the_end(tmp_path):
         file[10]
 
 
+def test_operators_act_on_the_values(tmp_path):
+    file = IdxFile(stored(tmp_path, idx(np.uint8([7, 2, 7]))))
+    assert (file == 7).tolist() == [True, False, True]
+    assert (file != np.uint8([7, 7, 7])).tolist() == (file < 7).tolist() == [False, True, False]
+    assert (file / 2).tolist() == [3.5, 1, 3.5]
+
+
 @pytest.mark.parametrize("name", ["x.gz", "train-labels.idx1-ubyte"])
 @pytest.mark.parametrize(
     "raw",
-    [L1, gzip.compress(L1), gzip.compress(L1[:5]) + gzip.compress(L1[5:])],
-    ids=["plain", "gzip", "two members"],
+    [
+        L1,
+        gzip.compress(L1),
+        gzip.compress(L1[:5]) + gzip.compress(L1[5:]),
+        gzip.compress(gzip.compress(L1)),
+    ],
+    ids=["plain", "gzip", "two members", "twice"],
 )
 def test_the_bytes_decide_and_not_the_name(tmp_path, name, raw):
     assert IdxFile(stored(tmp_path, raw, name)).read().tolist() == [7]
@@ -146,6 +161,54 @@ def test_convert_replaces_nothing_but_a_npy_file(tmp_path):
     with pytest.raises(CourseError, match="Cannot read"):
         convert_idx(tmp_path / "missing", tmp_path / "out.npy")
     assert source.read_bytes() == L1
+
+
+def test_scratch_files_of_dead_writers_go_and_those_of_live_ones_stay(tmp_path, python):
+    script = "import os, pathlib; from course_lib.files import replacing\n"
+    script += "with replacing(pathlib.Path('a.npy')) as scratch: scratch.touch(); os._exit(1)"
+    python("-c", script, cwd=tmp_path)
+    assert len(leftovers(tmp_path)) == 1
+    remote = stored(tmp_path, b"", ".b.npy.elsewhere-1.0123abcd.part")
+    os.utime(stored(tmp_path, b"", ".c.npy.elsewhere-2.0123abcd.part"), (0, 0))
+    with replacing(tmp_path / "d.npy") as live:
+        live.touch()
+        convert_idx(stored(tmp_path, L1), tmp_path / "out.npy")
+        assert set(leftovers(tmp_path)) == {live, remote}
+
+
+def test_a_disk_that_cannot_be_written_gets_one_sentence(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    source = stored(tmp_path, L1)
+    with pytest.raises(CourseError, match="Cannot write"):
+        convert_mnist(source / "mnist")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(CourseError, match=r"out\.npy: No space left"):
+        convert_idx(source, tmp_path / "out.npy")
+    assert list(tmp_path.iterdir()) == [source]
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    return tmp_path
+
+
+def test_a_tilde_is_the_home_folder_unless_it_begins_a_name(home, monkeypatch):
+    monkeypatch.chdir(home)
+    stored(home, L1, "~labels")
+    assert IdxFile("~/~labels")[0] == IdxFile("~labels")[0] == 7
+    assert convert_idx("~/~labels", "~/out.npy") == home / "out.npy"
+
+
+def test_a_notebooks_bar_fills_however_quick_the_work(tmp_path, monkeypatch):
+    shown = []
+    monkeypatch.setattr(progress, "_in_notebook", lambda: True)
+    monkeypatch.setattr(progress._NotebookLine, "write", lambda _, text: shown.append(text))
+    convert_idx(stored(tmp_path, L1), tmp_path / "out.npy")
+    assert any("100%" in line for line in shown)
 
 
 def test_mnist_becomes_four_files_with_progress_bars(tmp_path, capsys):

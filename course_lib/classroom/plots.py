@@ -3,13 +3,12 @@
 import logging
 from collections.abc import Sequence
 from itertools import cycle
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib.files import PathLike, replacing
+from course_lib.files import PathLike, as_path, replacing, writing_to
 
 logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # "building the font cache"
 
@@ -103,6 +102,6 @@ def learning_curves(histories: dict[str, "History"], png: PathLike | None = None
     if png is None:
         plt.show()
         return
-    with replacing(Path(png)) as scratch:
+    with writing_to(png), replacing(as_path(png)) as scratch:
         figure.savefig(scratch, format="png", dpi=150)
     plt.close(figure)

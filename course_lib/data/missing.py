@@ -2,17 +2,16 @@
 
 import difflib
 from contextlib import suppress
-from pathlib import Path
 
 from course_lib.errors import CourseError
-from course_lib.files import PathLike
+from course_lib.files import PathLike, as_path
 
 
 def unreadable(path: PathLike, error: OSError) -> CourseError:
     """The error to raise. For a missing file, it names the folder and any similar name there."""
     if not isinstance(error, FileNotFoundError):
         return CourseError(f"Cannot read {path}: {error.strerror or error}.")
-    missing = Path(path).absolute()
+    missing = as_path(path).absolute()
     while missing.parent != missing.parent.parent and not missing.parent.exists():
         missing = missing.parent  # the mistake is in the name of a folder
     ending = "."

@@ -1,20 +1,25 @@
 """Tokens to ids and back, and the two file formats that store them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from course_lib.arguments import as_list
+from course_lib.arguments import as_list, require_known, require_positive
+from course_lib.batching.ids import Sentences, join
 from course_lib.data import subwords
 from course_lib.data.reading.textfile import read_lines, write_lines
 from course_lib.data.tokeniser import Tokeniser
 from course_lib.errors import CourseError
-from course_lib.files import PathLike
+from course_lib.files import PathLike, as_path, writing_to
 
 UNK, SOS, EOS = "<unk>", "<sos>", "<eos>"
+SPECIALS = (UNK, SOS, EOS)
+_WITH_COUNT = re.compile(r"\S+[ \t]+-?\d[\d.]*| *\d+[ \t]+\S+")  # "the 50770" or "50770 the"
 
 
 class Vocabulary:
@@ -38,7 +43,7 @@ class Vocabulary:
         cls,
         sentences: Iterable[Iterable[str]],
         *,
-        specials: Sequence[str] = (UNK, SOS, EOS),
+        specials: Sequence[str] = SPECIALS,
         max_size: int | None = None,
         min_count: int = 1,
     ) -> "Vocabulary":
@@ -46,20 +51,32 @@ class Vocabulary:
         specials = as_list(specials)
         if max_size is not None and max_size < len(specials):
             raise CourseError(f"A size of {max_size} cannot hold {len(specials)} special tokens.")
-        counts = Counter(token for sentence in sentences for token in sentence)
+        counts = Counter(token for sentence in sentences for token in _as_tokens(sentence))
         kept = [t for t, count in counts.items() if count >= min_count and t not in specials]
         kept.sort(key=lambda token: (-counts[token], token))
         return cls([*specials, *kept][:max_size])
 
     @classmethod
     def load(cls, path: PathLike) -> "Vocabulary":
-        lines = read_lines(path)
-        while lines and not lines[-1]:  # an editor may leave blank lines at the end
-            lines.pop()
-        return cls(lines, name=str(path))
+        """Read one token from each line. Spaces after it are dropped, but a space can be one."""
+        tokens = [line.rstrip(" \t") or line[:1] for line in read_lines(as_path(path))]
+        while tokens and not tokens[-1]:  # an editor may leave blank lines at the end
+            tokens.pop()
+        words = [token for token in tokens if token not in SPECIALS]
+        counted = [word for word in words if _WITH_COUNT.fullmatch(word)]
+        if len(counted) > len(words) / 2:
+            raise CourseError(
+                f"{path} has a number beside each token, as in {counted[0]!r}; "
+                "leave only the tokens, one on each line, in the order of their ids."
+            )
+        return cls(tokens, name=str(path))
 
     def save(self, path: PathLike) -> None:
-        write_lines(path, self.tokens)
+        with writing_to(path):
+            write_lines(path, self.tokens)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.tokens)
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -72,14 +89,19 @@ class Vocabulary:
 
     def __getitem__(self, token: str) -> int:
         """The id of `token`, or of `<unk>` if it is not listed."""
-        found = self._ids.get(token, self._ids.get(UNK))
-        if found is None:
+        if not isinstance(token, str):
+            raise CourseError(
+                f"A token is a string, not {token!r}; the token of id i is vocabulary.tokens[i]."
+            )
+        if token in self._ids:
+            return self._ids[token]
+        if UNK not in self._ids:
             raise CourseError(f"The vocabulary has neither {token!r} nor {UNK}.")
-        return found
+        return self._ids[UNK]
 
     def encode(self, tokens: Iterable[str]) -> list[int]:
         """The ids of a sentence, ending in `<eos>`."""
-        return [self[token] for token in tokens] + [self._ids[EOS]]
+        return [self[token] for token in _as_tokens(tokens)] + [self._ids[EOS]]
 
     def decode(self, ids: Iterable[int]) -> list[str]:
         """The tokens of a sentence, up to its first `<eos>`."""
@@ -111,13 +133,19 @@ class Codec:
         tokeniser: Tokeniser,
         texts: Iterable[str],
         *,
-        specials: Sequence[str] = (UNK, SOS, EOS),
+        specials: Sequence[str] = SPECIALS,
         max_size: int | None = None,
         min_count: int = 1,
+        **misspelt: object,
     ) -> "Codec":
-        """Build the vocabulary from training `texts`. Subwords use only the option `max_size`."""
+        """Build the vocabulary from training `texts`. Subwords take only the option `max_size`."""
+        require_known(misspelt, ["specials", "max_size", "min_count"], "option")
+        if max_size is not None:
+            require_positive(max_size=max_size)
         texts = as_list(texts)
         if tokeniser.unit == "subword":
+            if min_count != 1 or tuple(specials) != SPECIALS:
+                raise CourseError("Subwords take neither min_count nor specials; give max_size.")
             normalised = [tokeniser.normalise(text) for text in texts]
             model = subwords.learn(normalised, max_size or subwords.DEFAULT_SIZE)
             return cls(replace(tokeniser, subwords=model), Vocabulary(subwords.pieces(model)))
@@ -130,7 +158,7 @@ class Codec:
         return self.encode_tokens(self.tokeniser.split(text))
 
     def encode_tokens(self, tokens: Iterable[str]) -> list[int]:
-        return self.vocabulary.encode(self._respell(tokens))
+        return self.vocabulary.encode(self._respell(_as_tokens(tokens)))
 
     def stream(self, lines: Iterable[str]) -> NDArray[np.int32]:
         """The ids of all lines, end to end, as one int32 array."""
@@ -170,15 +198,30 @@ class Codec:
         return all(token in self.vocabulary for token in tokens)
 
 
-def write_ids(path: PathLike, sentences: Iterable[Iterable[int]]) -> None:
-    """An id file: one sentence per line, ids separated by spaces."""
-    write_lines(path, (" ".join(map(str, ids)) for ids in sentences))
+def _as_tokens(sentence: Iterable[str]) -> Iterable[str]:
+    """Refuse a string, which a loop would take letter by letter."""
+    if isinstance(sentence, str):
+        raise CourseError(
+            f"A sentence here is a list of tokens, not a string such as {sentence[:40]!r}; "
+            "split it first, or use a Codec, which takes text."
+        )
+    return sentence
+
+
+def write_ids(path: PathLike, sentences: Sentences) -> None:
+    """Write lists, arrays or tensors of ids: one sentence per line, ids separated by spaces."""
+    ids, lengths = join(sentences)
+    fields = map(str, ids.tolist())
+    with writing_to(path):
+        write_lines(path, (" ".join(islice(fields, length)) for length in lengths.tolist()))
 
 
 def read_ids(path: PathLike, vocabulary: Vocabulary) -> list[list[int]]:
     """Read an id file, checking that it can belong to `vocabulary`."""
-    lines = enumerate(read_lines(path), 1)
-    return [parse_ids(line, vocabulary, f"{path}, line {number}") for number, line in lines]
+    lines = read_lines(as_path(path))
+    while lines and not lines[-1].strip():
+        lines.pop()
+    return [parse_ids(line, vocabulary, f"{path}, line {i}") for i, line in enumerate(lines, 1)]
 
 
 def parse_ids(line: str, vocabulary: Vocabulary, where: str) -> list[int]:

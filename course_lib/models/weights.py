@@ -6,7 +6,7 @@ import numpy as np
 
 from course_lib.backend import keras, tf
 from course_lib.errors import CourseError
-from course_lib.files import PathLike
+from course_lib.files import PathLike, as_path
 from course_lib.storage.arrays import read_arrays, write_arrays
 
 Variables = Mapping[str, keras.Variable | tf.Variable]
@@ -59,17 +59,17 @@ def save_weights(model: keras.Layer, path: PathLike, half: bool = False) -> None
         if max(np.abs(array).max() for array in arrays.values()) > np.finfo(np.float16).max:
             raise CourseError("A weight is too large for float16.")
         arrays = {name: array.astype(np.float16) for name, array in arrays.items()}
-    write_arrays(path, arrays)
+    write_arrays(as_path(path), arrays)
 
 
 def load_weights(model: keras.Layer, path: PathLike) -> None:
     """Fill a built model from a file that `save_weights` wrote for a model of the same shape."""
-    assign(_built_weights(model), read_arrays(path)[0], str(path))
+    assign(_built_weights(model), read_arrays(as_path(path))[0], str(path))
 
 
 def load_last_weights(model: keras.Layer, checkpoint: PathLike) -> None:
     """Fill a built model from a run's checkpoint, which also holds the optimizer's state."""
-    entries, _ = read_arrays(checkpoint)
+    entries, _ = read_arrays(as_path(checkpoint))
     prefix = "weights/"
     arrays = {n.removeprefix(prefix): entries[n] for n in entries if n.startswith(prefix)}
     assign(_built_weights(model), arrays, str(checkpoint))

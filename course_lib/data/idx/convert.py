@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 from course_lib.data.download.fetching import fetch
 from course_lib.data.idx.reader import open_idx
 from course_lib.errors import CourseError
-from course_lib.files import PathLike, data_folder, exclusive, replacing
+from course_lib.files import PathLike, as_path, data_folder, remove_leftovers, replacing, writing_to
 from course_lib.progress import progress_bar
 
 
@@ -21,14 +21,15 @@ def convert_idx(
     `scale` divides by the largest value of the source's type, so bytes run from 0 to 1. `dtype` is
     by default the source's own, or float32 with `scale`. A value that it cannot hold is refused.
     """
-    out = Path(out)
-    with open_idx(source) as stream:
+    out = as_path(out)
+    with writing_to(out), open_idx(source) as stream:
         wanted = _number_type(dtype or ("float32" if scale else stream.dtype))
         if scale and stream.dtype.kind == "f":
             raise CourseError(f"Only integers can be scaled; {source} holds {stream.dtype.name}.")
         if scale and wanted.kind != "f":
             raise CourseError(f"Scaled values are fractions, which {wanted.name} cannot hold.")
         _require_replaceable(out)
+        remove_leftovers(out.parent)
         header = {"descr": wanted.str, "fortran_order": False, "shape": stream.shape}
         bar = progress_bar(out.name, total=stream.size, unit="B")
         with bar, replacing(out) as scratch, scratch.open("wb") as file:
@@ -40,6 +41,7 @@ def convert_idx(
                     values = np.divide(values, np.iinfo(values.dtype).max, dtype=precision)
                 file.write(_cast(values, wanted, source).data)
                 bar.update(len(chunk))
+            bar.refresh()  # full, while the disk catches up
     return out
 
 
@@ -50,14 +52,15 @@ def convert_mnist(folder: PathLike | None = None, *, scale: bool = False) -> lis
     The files go in `folder`, or else the data folder.
     """
     train_images, train_labels, test_images, test_labels = fetch("mnist")
-    folder = data_folder() if folder is None else Path(folder)
-    with exclusive(folder):
-        return [
-            convert_idx(train_images, folder / "TrainImg.npy", dtype="float32", scale=scale),
-            convert_idx(train_labels, folder / "TrainLabel.npy"),
-            convert_idx(test_images, folder / "TestImg.npy", dtype="float32", scale=scale),
-            convert_idx(test_labels, folder / "TestLabel.npy"),
-        ]
+    folder = data_folder() if folder is None else as_path(folder)
+    with writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    return [
+        convert_idx(train_images, folder / "TrainImg.npy", dtype="float32", scale=scale),
+        convert_idx(train_labels, folder / "TrainLabel.npy"),
+        convert_idx(test_images, folder / "TestImg.npy", dtype="float32", scale=scale),
+        convert_idx(test_labels, folder / "TestLabel.npy"),
+    ]
 
 
 def _number_type(name: DTypeLike) -> np.dtype:

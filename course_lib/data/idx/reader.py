@@ -12,14 +12,14 @@ import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from course_lib.data.missing import unreadable
 from course_lib.errors import CourseError
-from course_lib.files import GZIP, PathLike
+from course_lib.files import GZIP, PathLike, as_path
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 _CHUNK = 1 << 18  # bytes: a multiple of every type's size, and small enough to stay in cache
@@ -27,14 +27,15 @@ _MOST_AXES = 64  # NumPy's limit
 _MOST_SURPLUS = 1 << 26  # bytes that are unpacked past the promised end, only to be counted
 
 
-class IdxFile:
-    """An IDX file, indexed like a NumPy array. Results are copies, in native byte order.
+class IdxFile(NDArrayOperatorsMixin):
+    """An IDX file, with a NumPy array's indexing and operators. Results are native-order copies.
 
     A plain file is mapped, so only what is asked for is read. Gzip cannot skip ahead, so a
     gzipped file is unpacked into memory when it is opened.
     """
 
     def __init__(self, path: PathLike) -> None:
+        path = as_path(path)
         with open_idx(path) as stream:
             self.shape = stream.shape
             self.dtype = stream.dtype.newbyteorder("=")
@@ -66,7 +67,7 @@ class IdxStream:
     def __init__(self, file: io.BufferedIOBase, name: str) -> None:
         self._file, self._name = file, name
         self.packed = isinstance(file, gzip.GzipFile)
-        magic = self._read(4)
+        magic = file.read(4)
         if not magic:
             raise CourseError(f"{name} is not an IDX file: it is empty.")
         if len(magic) < 4 or magic[:2] != b"\0\0":
@@ -79,7 +80,7 @@ class IdxStream:
         if not 1 <= axes <= _MOST_AXES:
             raise CourseError(f"{name} claims {axes} axes; it can have 1 to {_MOST_AXES}.")
         self.offset = 4 + 4 * axes
-        sizes = self._read(4 * axes)
+        sizes = file.read(4 * axes)
         if len(sizes) < 4 * axes:
             raise CourseError(
                 f"{name} is cut short: it has {4 + len(sizes)} of its {self.offset} header bytes."
@@ -95,7 +96,7 @@ class IdxStream:
     def chunks(self) -> Iterator[bytes]:
         """The values, a piece at a time. A gzipped file's true size shows only at its end."""
         found = 0
-        while chunk := self._read(_CHUNK):
+        while chunk := self._file.read(_CHUNK):
             found += len(chunk)
             if found > self.size + _MOST_SURPLUS:
                 self._require_size(found, "at least ")
@@ -113,19 +114,19 @@ class IdxStream:
                 f"but there are {qualifier}{found:,}."
             )
 
-    def _read(self, count: int) -> bytes:
-        try:
-            return self._file.read(count)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise CourseError(f"{self._name} is a cut or damaged gzip file ({error}).") from error
-
 
 @contextmanager
 def open_idx(path: PathLike) -> Iterator[IdxStream]:
     """Open an IDX file, plain or gzipped, and read its header."""
     try:
-        file = Path(path).open("rb")  # noqa: SIM115
+        file = as_path(path).open("rb")
     except OSError as error:
         raise unreadable(path, error) from error
     with file:
-        yield IdxStream(gzip.open(file) if file.peek(2)[:2] == GZIP else file, str(path))  # noqa: SIM115
+        try:
+            content: io.BufferedReader | gzip.GzipFile = file
+            while content.peek(2)[:2] == GZIP:  # a browser may have gzipped it a second time
+                content = gzip.GzipFile(fileobj=content, mode="rb")
+            yield IdxStream(content, str(path))
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise CourseError(f"{path} is a cut or damaged gzip file ({error}).") from error
