@@ -9,8 +9,10 @@ import ssl
 import subprocess
 import sys
 import threading
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
@@ -20,7 +22,7 @@ import pytest
 
 from course_lib import CourseError
 from course_lib.data import fetch
-from course_lib.data.download import sources, wheels
+from course_lib.data.download import fetching, sources, wheels
 from course_lib.data.download.catalogue import CATALOGUE, DataSet, File, Repository, Wheel
 from course_tools.cli import main
 
@@ -43,6 +45,10 @@ def reply(body=L1, status=200, **headers):
 
 def never(handler):
     handler.server.closing.wait(60)
+
+
+def file_of(content):
+    return File("labels", len(content), hashlib.sha256(content).hexdigest())
 
 
 @pytest.fixture
@@ -88,7 +94,8 @@ def folder(tmp_path, monkeypatch):
         monkeypatch.delitem(CATALOGUE, name)
     monkeypatch.setitem(CATALOGUE, "tiny", TINY)
     monkeypatch.setenv("COURSE_DATA", str(tmp_path / "my data"))
-    monkeypatch.setattr(sources, "RETRY_PAUSES", (0, 0))
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setattr(sources, "PAUSE", 0)
     return tmp_path / "my data"
 
 
@@ -97,7 +104,7 @@ def offer(*servers, **changes):
 
 
 def stored(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix != ".lock"}
 
 
 def failure():
@@ -128,8 +135,16 @@ def test_total_failure_lists_each_source_and_where_to_put_a_copy(serve, folder):
 
 @pytest.mark.parametrize(
     ("body", "reason"),
-    [(b"<html>", "web page"), (bytes(2 << 20), "far more"), (gzip.compress(L1)[:-9], "cut short")],
-    ids=["html", "oversized", "broken gzip"],
+    [
+        (b"<html>", "web page"),
+        ("\n<!DOCTYPE html>".encode("utf-8-sig"), "web page"),
+        ("<HTML>".encode("utf-16"), "web page"),
+        (b"<script>location = '/login'</script>", "web page"),
+        (b"<unk> of the text", "wrong checksum"),
+        (bytes(2 << 20), "far more"),
+        (gzip.compress(L1)[:-9], "cut short"),
+    ],
+    ids=["html", "marked", "utf-16", "script", "text", "oversized", "broken gzip"],
 )
 def test_a_wrong_body_is_named_and_not_cached(serve, folder, body, reason):
     offer(serve(reply(body)))
@@ -141,6 +156,87 @@ def test_a_connection_closed_early_is_tried_again(serve, folder):
     offer(serve(reply(L1[:4], Content_Length=9), reply()))
     fetch("tiny")
     assert stored(folder) == {"labels": L1}
+
+
+@pytest.mark.parametrize("fault", ["closes", "stalls", "compresses", "ignores ranges"])
+def test_a_link_that_always_breaks_is_resumed_while_it_gets_further(serve, monkeypatch, fault):
+    content = np.random.default_rng(0).bytes(48_000)
+
+    def send(handler):
+        asked = handler.headers.get("Range") if fault != "ignores ranges" else None
+        rest = content[int(asked[6:-1]) :] if asked else content
+        encoding = None
+        if fault == "compresses" and "gzip" in handler.headers["Accept-Encoding"]:
+            rest, encoding = gzip.compress(rest), "gzip"
+        headers = {"Content_Length": len(rest), "Content_Encoding": encoding}
+        reply(rest[:10_000], 206 if asked else 200, **headers)(handler)
+        if fault == "stalls" and not asked:
+            never(handler)
+
+    if fault == "stalls":
+        monkeypatch.setattr(sources, "TIMEOUT", 1)
+    offer(server := serve(send), files=(file_of(content),))
+    if fault == "ignores ranges":
+        assert "closed early" in failure()
+    else:
+        assert fetch("tiny")[0].read_bytes() == content and len(server.paths) == 5
+
+
+def test_a_busy_server_gets_the_time_that_it_asks_for_within_reason(serve, monkeypatch, capsys):
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    offer(serve(reply(status=429, Retry_After=86_400)))
+    assert "busy" in failure() and not waits
+    offer(serve(reply(status=503, Retry_After=5), reply()))
+    assert fetch("tiny")[0].read_bytes() == L1
+    assert waits == [5] and "Waiting for 5 seconds" in capsys.readouterr().err
+
+
+def test_a_server_that_trickles_is_dropped(serve, monkeypatch):
+    def trickle(handler):
+        reply(b"", Content_Length=1000)(handler)
+        with suppress(OSError):
+            while not handler.server.closing.wait(0.05):
+                handler.wfile.write(b"x")
+
+    monkeypatch.setattr(sources, "TIMEOUT", 1)
+    offer(server := serve(trickle))
+    assert "bytes a second" in failure() and len(server.paths) == 1
+
+
+@pytest.mark.parametrize("first_succeeds", [True, False])
+def test_a_class_waits_for_one_download_and_then_does_not_queue(serve, monkeypatch, first_succeeds):
+    waiting, together = threading.Barrier(3), threading.Barrier(2)
+    monkeypatch.setattr(fetching, "note", lambda text: "Waiting for" in text and waiting.wait(20))
+
+    def first(handler):
+        waiting.wait(20)
+        reply(status=200 if first_succeeds else 404)(handler)
+
+    def others(handler):
+        together.wait(5)
+        reply()(handler)
+
+    offer(server := serve(first, others))
+    with ThreadPoolExecutor() as pool:
+        pool.submit(fetch, "tiny")
+        assert server.asked.wait(20)
+        assert [paths[0].read_bytes() for paths in pool.map(fetch, ["tiny"] * 2)] == [L1] * 2
+    assert len(server.paths) == (1 if first_succeeds else 3)
+
+
+def test_no_lock_shuts_out_another_account(serve, folder):
+    offer(serve(reply()))
+    (folder / ".lock").mkdir(parents=True)  # which, like another account's, cannot be opened
+    fetch("tiny")
+    assert all(lock.stat().st_mode & 0o666 == 0o666 for lock in folder.glob(".*.lock"))
+
+
+def test_a_copy_that_a_browser_gzipped_twice_is_mended(folder):
+    offer(files=(replace(TINY.files[0], name="labels.gz"),))
+    folder.mkdir()
+    (folder / "labels.gz").write_bytes(gzip.compress(gzip.compress(L1)))
+    assert gzip.decompress(fetch("tiny")[0].read_bytes()) == L1
 
 
 def test_a_truncated_copy_is_fetched_again_and_a_good_one_is_not(serve, folder):
@@ -181,8 +277,7 @@ def test_the_bar_ends_at_100_per_cent_when_the_body_expands(serve, monkeypatch):
         sources, "progress_bar", lambda *a, **k: bars.append(real(*a, **k)) or bars[0]
     )
     content = bytes(500_000)
-    file = File("zeros", len(content), hashlib.sha256(content).hexdigest())
-    offer(serve(reply(gzip.compress(content), Content_Encoding="gzip")), files=(file,))
+    offer(serve(reply(gzip.compress(content), Content_Encoding="gzip")), files=(file_of(content),))
     fetch("tiny")
     assert bars[0].n == bars[0].total == len(gzip.compress(content))
 
@@ -197,7 +292,6 @@ def test_two_fetch_at_once_and_one_is_killed(serve, folder):
     )
     with subprocess.Popen([sys.executable, "-c", script]) as first, ThreadPoolExecutor() as pool:
         assert server.asked.wait(60)
-        (folder / ".labels.0123abcd.part").write_bytes(L1[:3])
         second = pool.submit(fetch, "tiny")
         first.kill()
         second.result(60)
@@ -254,15 +348,41 @@ def test_a_refusing_proxy_is_named_and_no_password_is(serve, monkeypatch):
     assert "proxy" in message and "secret" not in message
 
 
+@pytest.fixture
+def wheel(tmp_path):
+    """A wheel that holds the data set, and its path."""
+    path = tmp_path / "tiny-1.0-py3-none-any.whl"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("tiny/labels", L1)
+        archive.writestr(
+            "tiny-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1.0"
+        )
+        archive.writestr("tiny-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any")
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    return Wheel("tiny==1.0", digest, "tiny/labels", lambda member: [member]), path
+
+
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
 @pytest.mark.parametrize("variable", ["REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"])
-def test_a_private_authority_is_refused_until_it_is_trusted(serve, tmp_path, monkeypatch, variable):
+@pytest.mark.parametrize("route", ["web", "hub", pytest.param("index", marks=pytest.mark.slow)])
+def test_a_private_authority_is_refused_until_it_is_trusted(
+    serve, wheel, tmp_path, monkeypatch, variable, route
+):
     command = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=school"
     command += " -addext subjectAltName=IP:127.0.0.1"
     subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
-    offer(serve(reply(), tls=tls))
+    if route == "web":
+        offer(serve(reply(), tls=tls))
+    elif route == "hub":
+        on_a_hub(serve(reply(), tls=tls), monkeypatch)
+    else:
+        wheel, path = wheel
+        page = reply(f'<a href="/{path.name}">tiny</a>'.encode(), Content_Type="text/html")
+        monkeypatch.setenv("PIP_INDEX_URL", serve(page, reply(path.read_bytes()), tls=tls).url)
+        monkeypatch.setenv("PIP_NO_CACHE_DIR", "1")
+        offer(wheel=wheel)
     for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"):
         monkeypatch.delenv(name, raising=False)
     assert "certificate" in failure()
@@ -271,19 +391,11 @@ def test_a_private_authority_is_refused_until_it_is_trusted(serve, tmp_path, mon
 
 
 @pytest.mark.parametrize("has_pip", [True, pytest.param(False, marks=pytest.mark.slow)])
-def test_the_index_route_reads_a_wheel_and_checks_its_hash(tmp_path, folder, monkeypatch, has_pip):
+def test_the_index_route_reads_a_wheel_and_checks_its_hash(wheel, folder, monkeypatch, has_pip):
+    wheel, path = wheel
     monkeypatch.setenv("PIP_REQUIRE_HASHES", "1")
-    path = tmp_path / "tiny-1.0-py3-none-any.whl"
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("tiny/labels", L1)
-        archive.writestr(
-            "tiny-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1.0"
-        )
-        archive.writestr("tiny-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any")
     monkeypatch.setenv("PIP_NO_INDEX", "1")
-    monkeypatch.setenv("PIP_FIND_LINKS", tmp_path.as_uri())
-    digest = hashlib.sha256(path.read_bytes()).hexdigest()
-    wheel = Wheel("tiny==1.0", digest, "tiny/labels", lambda member: [member])
+    monkeypatch.setenv("PIP_FIND_LINKS", path.parent.as_uri())
     offer(wheel=replace(wheel, requirement="tiny==2.0"))
     assert "pip failed" in failure()
     offer(wheel=replace(wheel, sha256="0" * 64))
@@ -329,10 +441,8 @@ def test_ted_is_checked_by_gits_id_and_fetched_only_by_name(monkeypatch):
     assert asked == ["tiny", "ted"]
 
 
-def on_a_hub(serve, monkeypatch, **answer):
-    hub = serve(reply(**answer, X_Repo_Commit="a" * 40, ETag='"1"'))
+def on_a_hub(hub, monkeypatch):
     monkeypatch.setenv("HF_ENDPOINT", f"{hub.url}/")
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY", True)
     offer(repository=Repository("maker/model", "a" * 40, ("weights",)))
     return hub
 
@@ -340,7 +450,7 @@ def on_a_hub(serve, monkeypatch, **answer):
 def test_a_model_comes_from_the_hubs_pinned_revision_and_then_from_a_kit(
     serve, folder, monkeypatch, tmp_path, capsys
 ):
-    hub = on_a_hub(serve, monkeypatch)
+    hub = on_a_hub(serve(reply()), monkeypatch)
     kit = tmp_path / "kit"
     assert main(["fetch", "tiny", "--to", str(kit)]) == 0
     assert stored(kit) == {"labels": L1} and f"/maker/model/resolve/{'a' * 40}/weights" in hub.paths
@@ -354,13 +464,21 @@ def test_a_model_comes_from_the_hubs_pinned_revision_and_then_from_a_kit(
     ("answer", "reason"), [({"body": b"other"}, "wrong checksum"), ({"status": 403}, "403")]
 )
 def test_a_hub_that_fails_is_named_and_leaves_nothing(serve, folder, monkeypatch, answer, reason):
-    on_a_hub(serve, monkeypatch, **answer)
+    on_a_hub(serve(reply(**answer)), monkeypatch)
     message = failure()
     assert "Hugging Face Hub (maker/model)" in message and reason in message
     assert "COURSE_MIRROR" in message and stored(folder) == {}
 
 
+def test_a_mirror_is_not_left_for_the_storage_that_its_headers_name(serve, monkeypatch):
+    storage = serve(reply(status=403))
+    xet = {"X_Xet_Hash": "b" * 64, "Link": f'<{storage.url}/token>; rel="xet-auth"'}
+    redirect = reply(b"", 302, Location="/blob", X_Repo_Commit="a" * 40, ETag='"1"', **xet)
+    on_a_hub(serve(redirect, reply()), monkeypatch)
+    assert fetch("tiny")[0].read_bytes() == L1 and not storage.paths
+
+
 def test_the_hub_is_not_asked_if_only_the_mirror_is_allowed(serve, monkeypatch):
-    hub = on_a_hub(serve, monkeypatch)
+    hub = on_a_hub(serve(reply()), monkeypatch)
     monkeypatch.setenv("COURSE_SOURCES", "mirror")
     assert "nothing to try" in failure() and not hub.paths

@@ -19,6 +19,11 @@ class File:
     def has_git_id(self) -> bool:
         return len(self.checksum) == 40
 
+    @property
+    def size_limit(self) -> int:
+        """Where to stop reading. It leaves room to see what a wrong file is."""
+        return self.size + (1 << 20)
+
     def matches(self, content: bytes) -> bool:
         if self.has_git_id:
             return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest() == self.checksum
