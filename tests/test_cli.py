@@ -9,6 +9,7 @@ from course_lib.data import load_ptb, read_lines, write_lines
 from course_lib.planning import compare
 from course_lib.training import score_translations
 from course_tools.cli import main
+from course_tools.scoring_text import saved_test_set
 
 
 @pytest.fixture(scope="module")
@@ -41,8 +42,7 @@ def test_beam_and_n_best(course, runs):
 
 
 def test_evaluate_scores_what_translate_prints(course, runs):
-    sources, targets = (runs / "attention" / f"test.{side}.txt" for side in ("source", "target"))
-    references = dict(zip(read_lines(sources), read_lines(targets), strict=True))
+    references = dict(saved_test_set(runs / "attention"))
     printed = course("translate", runs / "attention", stdin="\n".join(references).encode())[1]
     wanted = score_translations(printed.splitlines(), [[text] for text in references.values()])
     scores = json.loads(course("evaluate", runs / "attention", "--json")[1])
@@ -57,6 +57,7 @@ def test_evaluate_compares_two_translators_of_one_corpus(course, runs, digits, t
     scores = json.loads(course("evaluate", good, "--against", poor, "--json")[1])
     assert scores["against"]["bleu"] < scores["bleu"] and scores["against"]["chrf_p"] < 0.01
     assert course("evaluate", good, "--against", good)[1].count("p = 1.000") == 2
+    assert f"{good} leads in chrf" in course("evaluate", poor, "--against", good)[1]
     status, out, err = course("evaluate", good, "--against", "attention")
     assert (status, out) == (1, "") and "different data" in err
 
@@ -65,9 +66,9 @@ def test_generate_and_evaluate_a_language_model(course, runs):
     first, again = (course("generate", runs / "lm", "one zebra", "--seed", 1) for _ in "12")
     assert first == again and first[1].startswith("one zebra") and "'zebra'" in first[2]
     names = course("evaluate", runs / "lm")[1].split()[::2]
-    assert names == ["parameters", "perplexity", "bits_per_byte"]
+    assert names[:3] == ["parameters", "perplexity", "bits_per_byte"]
     static, cached = (course("evaluate", runs / "lm", *flag)[1] for flag in ([], ["--cache"]))
-    assert cached.removeprefix(static).startswith("cached_perplexity")
+    assert set(static.splitlines()) < set(cached.splitlines()) and "cached_perplexity" in cached
 
 
 def test_evaluate_reads_other_files_either_way_round(course, runs, digits, tmp_path):
@@ -103,11 +104,13 @@ def test_a_gpu_that_is_asked_for_and_absent(course, digits, tmp_path, monkeypatc
 def test_a_test_set_that_was_sorted_is_refused_but_not_one_that_windows_saved(
     course, runs, tmp_path
 ):
-    path = shutil.copytree(runs / "attention", tmp_path / "run") / "test.target.txt"
+    folder = shutil.copytree(runs / "attention", tmp_path / "run")
+    private = shutil.copytree(runs / ".course_private", tmp_path / ".course_private")
+    (path,) = private.glob("*.target.txt")
     path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
-    assert course("evaluate", path.parent)[0] == 0
+    assert course("evaluate", folder)[0] == 0
     write_lines(path, sorted(read_lines(path)))
-    status, out, err = course("evaluate", path.parent)
+    status, out, err = course("evaluate", folder)
     assert (status, out) == (1, "") and "were changed" in err
 
 
@@ -129,7 +132,6 @@ def test_training_again_resumes_and_restores_lost_weights(course, runs, digits):
         ("train lm --out {runs}/x --steps 0", "--steps"),
         ("train lm --out {runs}/x --preset huge", "no preset 'huge'"),
         ("train lm --out {runs}/x --data {runs}/nothing.txt", "Cannot read"),
-        ("train lm --out {runs}/x --data {digits} {digits}", "one text file"),
         ("train lm --out {runs}", "holds other files"),
         ("train lm --out {digits}", "is a file"),
         ("train lm --out {digits}/x", "digits.tsv"),

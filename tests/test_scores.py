@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from course_lib import CourseError
 from course_lib.data import Tokeniser, write_lines
 from course_lib.training import bootstrap_translations, score_translations
 from course_lib.training.scoring.neural_cache import Window, perplexities
@@ -47,6 +48,33 @@ def test_the_sacrebleu_command_gives_the_same_interval_and_p_value(python, tmp_p
     assert [ours["bleu"], ours["bleu_margin"], ours["bleu_p"]] == pytest.approx(
         [theirs["score"], theirs["ci"], theirs["p_value"]]
     )
+
+
+def test_three_sentences_cannot_be_significant():
+    _, worse = bootstrap_translations([spoiled(0)[:3], spoiled(0.9)[:3]], REFERENCES[:3])
+    assert worse["bleu_p"] >= 0.25 <= worse["chrf_p"]
+
+
+@pytest.mark.parametrize(
+    "text", ["我們喜歡這隻貓。", "我们喜欢這隻貓。", "東京の図書館で勉強します。"]
+)
+def test_a_perfect_translation_scores_100_in_any_script(text):
+    scores = score_translations([text], [[text]])
+    assert scores["bleu"] == pytest.approx(100) == scores["chrf"]
+
+
+@pytest.mark.parametrize("space", [" ", ""])
+def test_lists_of_tokens_are_refused(space):
+    tokens = ["the", "cat", "sat", "down"] if space else ["我们", "喜欢", "猫", "。"]
+    text = space.join(tokens)
+    for output, group in [(text, tokens), (text, [tokens]), (tokens, [text]), (tokens, [tokens])]:
+        with pytest.raises(CourseError, match="list of tokens"):
+            score_translations([output], [group])
+
+
+def test_several_short_references_are_not_taken_for_tokens():
+    for output, group in [("很好", ["好", "很好"]), ("big big", ["big", "large", "huge"])]:
+        assert score_translations([output], [group])["chrf"] > 50
 
 
 @pytest.mark.parametrize("window", [1, 7, 40])

@@ -10,7 +10,8 @@ from course_lib import CourseError
 from course_lib.data import Corpus
 from course_lib.files import bundled
 from course_lib.models import TextModel
-from course_lib.storage.folder import find_model
+from course_lib.storage.folder import find_model, read_settings
+from course_lib.storage.training_text import TrainedOn
 from course_tools.cli import main
 
 FOLDERS = sorted(path for path in bundled("data/models").iterdir() if path.is_dir())
@@ -34,9 +35,12 @@ def test_each_command_on_a_card_prints_the_scores_below_it(folder, capsys):
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
-def test_the_corpus_is_still_split_as_it_was_in_training(folder):
-    record = TextModel.shipped(folder.name).training
-    assert Corpus.named(record["data"]).fingerprint() == record["data_sha256"]
+def test_the_corpus_is_still_split_as_it_was_in_training_and_its_lines_are_on_record(folder):
+    record = read_settings(folder)["training"]
+    corpus, trained_on = Corpus.named(record["data"]), TrainedOn.load(folder, record)
+    assert corpus.fingerprint() == record["data_sha256"]
+    assert trained_on.seen(corpus.splits.train).all()
+    assert not trained_on.seen(corpus.splits.test).any()
 
 
 def test_they_are_float16_and_fit_in_55_mb():

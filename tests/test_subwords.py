@@ -12,11 +12,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from course_lib import CourseError
-from course_lib.data import Codec, Corpus, Tokeniser, read_lines, write_ids, write_lines
+from course_lib.data import Codec, Corpus, Tokeniser, read_lines, write_lines
 from course_lib.models import Decoder, TextModel, generate
 from course_lib.planning import inspect, preset
 from course_lib.planning.corpus_ids import encode_corpus
 from course_lib.training import evaluate, train
+from course_tools.scoring_text import saved_test_set
 
 HARD = ["यह घर है।", "Er sagte: »Nein.«", "Come at 5 p.m. to AT&T.", "Ein- und Ausgang"]
 HARD += [
@@ -177,7 +178,7 @@ def test_a_language_model_keeps_indents_and_blank_lines(course, tmp_path, unit):
     assert "\n".join(VERSE[:6]) in generate(model, "def ", length=120, temperature=0)
     assert generate(model, "    return ", length=1, temperature=0).startswith("    return t")
 
-    lines = read_lines(out / "test.text.txt")
+    lines = saved_test_set(out)
     scores = json.loads(course("evaluate", out, "--json")[1])
     assert "" in lines and scores == pytest.approx(evaluate(model, lines))
     write_lines(path := tmp_path / "test.txt", lines := VERSE[:5])
@@ -189,7 +190,7 @@ def test_a_language_model_keeps_indents_and_blank_lines(course, tmp_path, unit):
     assert (
         course(*command[:-1], 1, "--batch-size", 8, "--from", out, "--out", tmp_path / "b")[0] == 0
     )
-    assert "" in read_lines(tmp_path / "b" / "test.text.txt")
+    assert "" in saved_test_set(tmp_path / "b")
 
     model.network.bias.assign([50.0 * (token in ("<unk>", "<sos>")) for token in tokens(model)])
     assert "<" not in generate(model, "", length=30, seed=0)
@@ -202,12 +203,3 @@ def test_an_older_character_model_keeps_a_prompts_last_space(tmp_path):
     corpus = Corpus.from_files(path, parallel=False).with_unit("char")
     model = train(preset("lm", width=8, batch_size=4), corpus, tmp_path / "run", steps=1)
     assert not corpus.tokenisers[0].exact and generate(model, "def ", length=0) == "def "
-
-
-@pytest.mark.slow
-def test_a_models_own_ids_are_scored_as_their_text(course, tmp_path):
-    lines = ["the bank said it will pay", "shares rose N points", "it was a good year"]
-    write_lines(tmp_path / "text", lines)
-    write_ids(tmp_path / "ids", map(TextModel.shipped("lm").codecs["text"].encode, lines))
-    as_text, as_ids = (course("evaluate", "lm", "--data", tmp_path / n) for n in ("text", "ids"))
-    assert as_text[:2] == as_ids[:2] and "bits_per_byte" in as_ids[1] and "hold ids" in as_ids[2]

@@ -13,7 +13,7 @@ from course_lib.errors import CourseError
 Unit = Literal["word", "subword", "char", "space"]
 
 _STRAIGHT_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
-_INVISIBLE = str.maketrans("", "", "\ufeff\u200b\u00ad")
+INVISIBLE = str.maketrans("", "", "\ufeff\u200b\u00ad")
 _WORD = r"""
     <unk>                   # the marker that ready-made corpora use
   | \d+(?:[.,:]\d+)+        # 3.14  1,000  2:30
@@ -65,7 +65,7 @@ class Tokeniser:
         """`as_asked`, and unless `exact`, also drop invisible characters and extra spaces."""
         if self.exact:
             return self.as_asked(text)
-        text = text.translate(_INVISIBLE)
+        text = text.translate(INVISIBLE)
         if self.unit == "word":
             text = text.translate(_STRAIGHT_QUOTES)
         return " ".join(self.as_asked(text).split())

@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from course_lib.arguments import require_positive
 from course_lib.backend import tf
 from course_lib.data.subwords import SPACE
 from course_lib.data.vocabulary import EOS, Codec
-from course_lib.errors import CourseError
 from course_lib.models.interfaces import LanguageModelProtocol
+from course_lib.models.options import check_sampling
 from course_lib.models.saved import TextModel
 
-MAX_TEMPERATURE = 1e30
 PROMPT_CHUNK = 500  # tokens read in one call: attention's memory grows with the square of this
 
 
@@ -30,14 +28,7 @@ def generate(
     `top_k`, only that many of the likeliest tokens can be drawn. With `top_p`, of those that are
     left, only the fewest whose probabilities add up to that much: nucleus sampling.
     """
-    if not 0 <= temperature <= MAX_TEMPERATURE:
-        raise CourseError(f"A temperature is from 0 to {MAX_TEMPERATURE}, not {temperature}.")
-    if top_k is not None:
-        require_positive(top_k=top_k)
-    if top_p is not None and not 0 < top_p <= 1:
-        raise CourseError(f"--top-p is a probability above 0 and up to 1, not {top_p}.")
-    if model.translates:
-        raise CourseError("This is a translator, which cannot continue a text; try translate.")
+    check_sampling(model.codecs, temperature, top_k, top_p)
     network: LanguageModelProtocol = model.network
     codec = model.codecs["text"]
     eos = codec.vocabulary[EOS]

@@ -9,7 +9,7 @@ from course_lib.backend import keras
 from course_lib.data import Codec
 from course_lib.data.vocabulary import EOS, SOS, UNK
 from course_lib.errors import CourseError
-from course_lib.files import PathLike
+from course_lib.files import PathLike, as_path
 from course_lib.models.interfaces import build_network
 from course_lib.models.weights import load_last_weights, load_weights, save_weights
 from course_lib.planning.architectures import architecture_of, find_architecture, least_weights
@@ -27,12 +27,16 @@ class TextModel:
     `codecs` has the key "text" for a language model, and "source" and "target" for a translator.
     `training` records how the model was made, in any form that JSON can hold.
     `alpha` is the length normalisation of a beam search that is given none.
+    `by_sentence` suits a translator of English that learnt from single sentences: see `Decoder`.
+    `folder` is where the model was loaded from or trained.
     """
 
     network: keras.Model
     codecs: dict[str, Codec]
     training: dict[str, Any] = field(default_factory=dict)
     alpha: float = 1.0
+    by_sentence: bool = False
+    folder: Path | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         _require_sizes(self.network.config, self.codecs, "The network")
@@ -49,11 +53,11 @@ class TextModel:
         With `half`, the weights are rounded to float16, which halves the file.
         """
         self.save_settings(folder)
-        save_weights(self.network, Path(folder) / WEIGHTS, half)
+        save_weights(self.network, as_path(folder) / WEIGHTS, half)
 
     def save_settings(self, folder: PathLike) -> None:
         """Write all but the weights. A folder that holds another model is refused."""
-        folder = Path(folder)
+        folder = as_path(folder)
         settings = json.loads(json.dumps(self.settings()))  # as they will be read back
         storage.require_model_folder(folder)
         if storage.holds_weights(folder):
@@ -70,7 +74,7 @@ class TextModel:
     @classmethod
     def load(cls, folder: PathLike, *, last: bool = False) -> "TextModel":
         """Read a saved model. With `last`, take a run's latest weights, and not its best."""
-        folder = Path(folder)
+        folder = as_path(folder)
         settings = storage.read_settings(folder)
         saved_weights = storage.weights_header(folder).size
         if last and not (folder / CHECKPOINT).exists():
@@ -87,6 +91,7 @@ class TextModel:
                 )
             network = build_network(settings["kind"], config)
             model = cls(network, codecs, dict(settings["training"]), float(settings["alpha"]))
+        model.by_sentence, model.folder = settings.get("by_sentence", False), folder.absolute()
         if last:
             load_last_weights(network, folder / CHECKPOINT)
         else:
@@ -107,6 +112,7 @@ class TextModel:
             "format_version": storage.FORMAT_VERSION,
             "kind": architecture_of(self.network),
             "alpha": self.alpha,
+            "by_sentence": self.by_sentence,
             "training": self.training,
             "network": asdict(self.network.config),
             "text": {side: codec_settings(codec) for side, codec in self.codecs.items()},

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from course_lib.backend import tf
 from course_lib.data import Corpus
-from course_lib.data.corpus import OWN_FILES
 from course_lib.errors import CourseError
 from course_lib.files import exclusive
 from course_lib.models import TextModel
 from course_lib.planning import Recipe
+from course_lib.progress import note
 from course_lib.storage import folder as storage
 from course_lib.storage.folder import CHECKPOINT, WEIGHTS, Settings
-from course_lib.training.scoring.test_sets import checksum, save_test_set
+from course_lib.storage.training_text import checksum, private_folder, save_training_text
 
 
 @contextmanager
@@ -43,9 +43,8 @@ def run_record(recipe: Recipe, corpus: Corpus, seed: int) -> Settings:
         "seed": seed,
         "given_vocabulary": bool(corpus.vocabularies),
         "decay_vectors": False,
+        "test_sha256": checksum(corpus.splits.test),
     }
-    if corpus.name == OWN_FILES:
-        record["test_sha256"] = checksum(corpus.splits.test)
     if recipe.start_from:
         start = storage.find_model(Path(recipe.start_from))
         record["start_sha256"] = storage.weights_header(start).sha256
@@ -54,13 +53,16 @@ def run_record(recipe: Recipe, corpus: Corpus, seed: int) -> Settings:
 
 def begin_run(model: TextModel, corpus: Corpus, out: Path) -> None:
     """Write all but the weights. If `out` holds a run, it must be this one."""
-    if storage.holds_weights(out):  # keep the two settings that no recipe decides
+    if storage.holds_weights(out):  # keep the settings that no recipe decides
         saved = storage.read_settings(out)
         model.training["decay_vectors"] = saved["training"].get("decay_vectors", False)
-        model.alpha = saved["alpha"]
+        model.alpha, model.by_sentence = saved["alpha"], saved.get("by_sentence", False)
     if corpus.origin:  # not in `run_record`, on which all workers must agree
         sizes = {part: len(rows) for part, rows in vars(corpus.splits).items()}
         model.training["origin"] = {**corpus.origin.for_sharing(), "sizes": sizes}
     model.save_settings(out)
-    if corpus.name == OWN_FILES:
-        save_test_set(model, out, corpus.splits.test)
+    model.folder = out.absolute()
+    try:
+        save_training_text(out, model.training, corpus)
+    except (OSError, CourseError):  # only `out` itself has to be writable
+        note(f"Cannot keep the test split in {private_folder(out)}, so evaluate will need --data.")

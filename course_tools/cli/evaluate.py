@@ -17,32 +17,36 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print JSON")
     flags.add_search(parser)
     flags.add_data(parser)
+    add("--vocab", nargs="+", metavar="FILE", help="the vocabulary of each id file in --data")
     flags.add_reading(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from course_lib.data.reading.options import READING
-    from course_lib.models import TextModel
-    from course_lib.storage.folder import find_model
-    from course_lib.training import evaluate
-    from course_lib.training.scoring import test_sets
+    from course_lib.models.options import check_search
+    from course_lib.storage.folder import find_model, read_settings
+    from course_tools.scoring_text import read_test_files, saved_test_set, unseen_by_both
 
-    options = flags.file_options(args, READING)
+    options = flags.file_options(args, [*READING, "vocab"])
     folder = find_model(args.model)
+    sides = read_settings(folder)["text"]
+    if "target" in sides:
+        check_search(sides, args.beam, args.alpha, args.max_length)
+    other_folder = find_model(args.against) if args.against else None
+    if other_folder and not (args.data or unseen_by_both(folder, other_folder)):
+        raise CourseError(
+            "The two models were trained on different data, so one may have seen the other's "
+            "test set; give test files with --data."
+        )
+    examples = (
+        read_test_files(folder, args.data, **options) if args.data else saved_test_set(folder)
+    )
+
+    from course_lib.models import TextModel
+    from course_lib.training import evaluate
+
     model = TextModel.load(folder, last=args.last)
-    other = None
-    if args.against:
-        other_folder = find_model(args.against)
-        other = TextModel.load(other_folder)
-        if not (args.data or test_sets.unseen_by_both(model, other, other_folder)):
-            raise CourseError(
-                "The two models were trained on different data, so one may have seen the other's "
-                "test set; give test files with --data."
-            )
-    if args.data:
-        examples = test_sets.read_test_files(model, args.data, **options)
-    else:
-        examples = test_sets.saved_test_set(model, folder)
+    other = TextModel.load(other_folder) if other_folder else None
     search = {"beam": args.beam, "alpha": args.alpha, "max_length": args.max_length}
     scores = evaluate(model, examples, against=other, cache=args.cache, **search)
     if args.json:
@@ -53,18 +57,22 @@ def run(args: argparse.Namespace) -> None:
     if other_scores:
         print(f"\n{'against':11} {args.against}")
         _print_scores(other_scores)
+        print()
+        for name in ("bleu", "chrf"):
+            lead = scores[name] - other_scores[name]
+            leader = args.model if lead > 0 else args.against
+            verdict = f"{leader} leads in {name} by {abs(lead):.2f}" if lead else f"a tie in {name}"
+            p_value = other_scores[f"{name}_p"]
+            print(f"{verdict} (p = {p_value:.3f} that chance alone gives such a gap)")
 
 
 def _print_scores(scores: dict[str, Any]) -> None:
-    """Print a line for each score, with its margin and its p-value if it has them."""
+    """Print a line for each score, with its margin if it has one."""
     for name, value in scores.items():
         if name.endswith(("_margin", "_p")):
             continue
         digits = 3 if name == "bits_per_byte" else 2
         text = f"{value:.{digits}f}" if isinstance(value, float) else str(value)
-        margin, p_value = scores.get(f"{name}_margin"), scores.get(f"{name}_p")
-        if margin is not None:
+        if (margin := scores.get(f"{name}_margin")) is not None:
             text += f" ± {margin:.2f}"
-        if p_value is not None:
-            text += f" (p = {p_value:.3f} that chance alone gives such a gap)"
         print(f"{name:11} {text}")

@@ -18,10 +18,15 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from course_lib.models import TextModel, generate
-    from course_lib.storage.folder import find_model
+    from course_lib.models.options import check_sampling
+    from course_lib.storage.folder import find_model, read_settings
 
-    model = TextModel.load(find_model(args.model), last=args.last)
+    folder = find_model(args.model)
+    check_sampling(read_settings(folder)["text"], args.temperature, args.top_k, args.top_p)
+
+    from course_lib.models import TextModel, generate
+
+    model = TextModel.load(folder, last=args.last)
     text = generate(
         model,
         args.prompt,

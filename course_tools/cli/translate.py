@@ -1,13 +1,17 @@
 """Translate the lines of standard input."""
 
 import argparse
+import io
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterator
+from typing import cast
 
 from course_lib.errors import CourseError
 from course_lib.limits import MAX_BEAM
 from course_lib.progress import name_unknown, note
 from course_tools.cli.flags import add_model, add_search, whole
+
+_MOST_BYTES = 2**24  # read at once
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -20,30 +24,45 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from course_lib.data.reading.textfile import decode_lines
-    from course_lib.models import Decoder, TextModel
-    from course_lib.storage.folder import find_model
+    from course_lib.models.options import check_search
+    from course_lib.storage.folder import find_model, read_settings
 
     if args.n_best and args.n_best > args.beam:
         raise CourseError(f"--n-best {args.n_best} needs --beam {args.n_best} or more.")
-    model = TextModel.load(find_model(args.model), last=args.last)
+    folder = find_model(args.model)
+    check_search(read_settings(folder)["text"], args.beam, args.alpha, args.max_length)
+
+    from course_lib.models import Decoder, TextModel
+
+    model = TextModel.load(folder, last=args.last)
     decoder = Decoder(model, beam=args.beam, alpha=args.alpha, max_length=args.max_length)
-    number = 0
-    for raw in _input_chunks():
-        lines = decode_lines(raw, "The input", args.encoding)
-        name_unknown(token for line in lines for token in model.codecs["source"].unknown(line))
-        if args.n_best:
-            for candidates in decoder.n_best(lines):
-                number += 1
-                for text, score in candidates[: args.n_best]:
-                    print(f"{number}\t{score:.4f}\t{text}", flush=True)
-        else:
-            for translation in decoder.translate(lines):
-                print(translation, flush=True)
-
-
-def _input_chunks() -> Iterable[bytes]:
-    """Standard input: line by line as someone types, or else all at once, to fill the batches."""
     if sys.stdin.isatty():
         note("Type a sentence and press Enter; Ctrl-C ends.")
-        return sys.stdin.buffer
-    return [sys.stdin.buffer.read()]
+    unknown, done = model.codecs["source"].unknown, 0
+    for raw in _waiting_lines():
+        # Blank lines stand for those that are done, so that an error names the right line.
+        lines = decode_lines(b"\n" * done + raw, "The input", args.encoding)[done:]
+        name_unknown(token for line in lines for token in unknown(decoder.clean(line)))
+        for candidates in decoder.n_best(lines, first_line=done + 1):
+            done += 1
+            if args.n_best:
+                for text, score in candidates[: args.n_best]:
+                    print(f"{done}\t{score:.4f}\t{text}")
+            else:
+                print(candidates[0].text if candidates else "")
+        sys.stdout.flush()
+
+
+def _waiting_lines() -> Iterator[bytes]:
+    """Yield all the whole lines that have arrived: one as it is typed, or thousands of a file."""
+    stream, pending = cast(io.BufferedReader, sys.stdin.buffer), b""
+    while arrived := stream.read1(_MOST_BYTES):
+        pending += arrived
+        if b"\0" in pending:  # UTF-16, in which the byte of a line's end is in other characters too
+            pending += stream.read()
+            break
+        lines, end, pending = pending.rpartition(b"\n")
+        if end:
+            yield lines + end
+    if pending:
+        yield pending

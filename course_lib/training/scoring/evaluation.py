@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from course_lib.arguments import as_list
 from course_lib.data.split import Pair, group_references
 from course_lib.data.vocabulary import EOS, UNK, Codec
 from course_lib.errors import CourseError
 from course_lib.limits import MAX_SOURCE
 from course_lib.models.saved import TextModel
-from course_lib.models.search import Decoder
+from course_lib.models.search import Decoder, is_too_long
 from course_lib.progress import note
 from course_lib.training.scoring.bleu import bootstrap_translations
+from course_lib.training.scoring.examples import clean_examples, count_overlap
 from course_lib.training.scoring.neural_cache import perplexities
 from course_lib.training.scoring.perplexity import stream_perplexity, stream_reader
 
@@ -33,8 +33,9 @@ def evaluate(
 
     `against` is a second translator, whose scores and p-values are returned under that key.
     `cache` adds a language model's `cached_perplexity`, which adapts to the text as it reads.
+    If the model is known to have trained on some of the text, `overlap` counts those lines.
     """
-    rows = as_list(examples)
+    rows = clean_examples(model, examples)
     if model.translates:
         if cache:
             raise CourseError("The cache is for language models, and this is a translator.")
@@ -44,8 +45,6 @@ def evaluate(
     if beam != 1 or alpha is not None or against or max_length:
         what = "A paired test" if against else "A beam search"
         raise CourseError(f"{what} is for translators; a language model is scored without one.")
-    if not all(isinstance(row, str) for row in rows):
-        raise CourseError("A language model is scored on lines of text, not on pairs.")
     return _score_language_model(model, rows, cache)
 
 
@@ -64,11 +63,11 @@ def _score_language_model(model: TextModel, lines: list[str], cache: bool) -> di
     }
     if cache:
         scores["cached_perplexity"] = cached_perplexity
-    return scores
+    return scores | count_overlap(model, lines, "the model")
 
 
 def _bits_per_byte(codec: Codec, lines: list[str], ids: np.ndarray, perplexity: float) -> float:
-    """Divide the model's bits by the text's size in UTF-8, with one byte to end each line."""
+    """Divide the model's bits by the UTF-8 bytes that its tokens spell, and one for each line."""
     unknown = np.mean(ids == codec.vocabulary[UNK]) if UNK in codec.vocabulary else 0
     if unknown >= 0.0005:
         note(
@@ -78,7 +77,8 @@ def _bits_per_byte(codec: Codec, lines: list[str], ids: np.ndarray, perplexity: 
     # The first token is not predicted, so it counts in neither the bits nor the bytes.
     bits = (len(ids) - 1) * math.log2(perplexity)
     first_bytes = 1 if ids[0] == codec.vocabulary[EOS] else len(codec.decode(ids[:1]).encode())
-    size = sum(len(line.encode()) + 1 for line in lines) - first_bytes
+    spelt = (codec.tokeniser.join(codec.tokeniser.split(line)) for line in lines)
+    size = sum(len(line.encode()) + 1 for line in spelt) - first_bytes
     return bits / max(size, 1)
 
 
@@ -94,15 +94,17 @@ def _score_translators(
         )
     references = group_references(pairs)  # of each distinct source
     systems = []
-    for model, decoder in zip(models, decoders, strict=True):
-        encode = model.codecs["source"].encode
-        too_long = {source for source in references if len(encode(source)) - 1 > MAX_SOURCE}
+    for decoder in decoders:
+        too_long = {source for source in references if is_too_long(decoder.read(source))}
         if too_long:
             note(f"{len(too_long):,} sources are over {MAX_SOURCE} tokens, and score as blank.")
         sources = ["" if source in too_long else source for source in references]
         systems.append(decoder.translate(sources))
     rows = bootstrap_translations(systems, list(references.values()), tokenisers[0])
+    distinct = [(source, targets[0]) for source, targets in references.items()]
     scores = {"parameters": models[0].network.count_params(), **rows[0]}
+    scores |= count_overlap(models[0], distinct, "the model")
     if len(models) == 2:
         scores["against"] = {"parameters": models[1].network.count_params(), **rows[1]}
+        scores["against"] |= count_overlap(models[1], distinct, "the second model")
     return scores
