@@ -1,11 +1,14 @@
-"""Pairs from JSON and workbooks, and running text, as programs and people save them."""
+"""Pairs from records and workbooks, and running text, as programs and people save them."""
 
+import datetime
 import gzip
 import io
 import json
+import re
 import zipfile
 
 import openpyxl
+import pyarrow.parquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,7 +16,8 @@ from hypothesis import strategies as st
 from course_lib import CourseError
 from course_lib.data import Corpus, read_pairs
 from course_lib.data.reading import archives, textfile
-from course_lib.planning import inspect
+from course_lib.data.reading.chats import read_chat
+from course_lib.planning import inspect, preset
 
 PAIRS = [("Danke.", "Thanks."), ('"Geh", sagte er.', '"Go," he said.'), ("Schön! 🍵", "Nice! 🍵")]
 RECORDS = [{"de": de, "en": en} for de, en in PAIRS]
@@ -45,7 +49,37 @@ def workbook(**sheets):
     return out.getvalue()
 
 
+def parquet(records):
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(list(records)), out := io.BytesIO())
+    return out.getvalue()
+
+
+def tmx(unit, top='<?xml version="1.0"?>\n<!DOCTYPE tmx SYSTEM "tmx14.dtd">\n<tmx>'):
+    units = "".join(f"<tu>{unit.format(**record)}</tu>" for record in RECORDS)
+    return f'{top}<header srclang="DE"/><body>{units}</body></tmx>'
+
+
+UNIT = '<tuv xml:lang="en"><seg>{en}</seg></tuv><tuv xml:lang="de"><seg>{de}</seg></tuv>'
+TURNS = [
+    {"no": n, "de_speaker": f"Herr {de}", "en_speaker": f"Mr {en}"}
+    | {"de_sentence": de, "en_sentence": en}
+    for n, (de, en) in enumerate(PAIRS)
+]
 VARIANTS = {
+    "Parquet": parquet(RECORDS),
+    "Parquet, under translation": parquet({"id": 1, "translation": r} for r in RECORDS),
+    "Parquet of bytes": parquet({"de": de.encode(), "en": en.encode()} for de, en in PAIRS),
+    "TMX": tmx(UNIT),
+    "TMX in UTF-16": tmx(UNIT, '<?xml version="1.0" encoding="UTF-16"?><tmx>').encode("utf-16"),
+    "TMX with a namespace": gzip.compress(tmx(UNIT, '<tmx xmlns="urn:tmx">').encode()),
+    "TMX with formatting": tmx(UNIT.replace("{en}", "<bpt>&lt;b></bpt><hi>{en}</hi><ph>1</ph>")),
+    "documents": lines([{"id": "a", "turns": RECORDS[:2]}, {"id": "b", "turns": RECORDS[2:]}]),
+    "documents by name": json.dumps({"first": RECORDS[:1], "second": RECORDS[1:]}),
+    "documents with speakers": json.dumps([{"title": "A talk", "conversation": TURNS}]),
+    "a list beside a pair": lines({**r, "links": [{"src": 0, "tgt": 1}]} for r in RECORDS),
+    "a list that is a pair": lines(
+        {"translation": [{"lang": key, "text": text} for key, text in r.items()]} for r in RECORDS
+    ),
     "JSON Lines": lines(RECORDS),
     "unescaped, on Windows": "\ufeff"
     + lines(RECORDS, ensure_ascii=False).replace("\n", "\r\n\r\n"),
@@ -103,6 +137,57 @@ def test_bad_records_are_dropped_by_line_and_keys_choose_columns(file):
     assert list(text.dropped.values()) == [[4, 6], [5]]
 
 
+@pytest.mark.parametrize("options", [{}, {"columns": "2,1"}, {"reverse": True}])
+def test_held_out_columns_are_matched_by_name(file, options):
+    valid = file(lines({"en": en, "de": de} for de, en in PAIRS), "valid")
+    test = file("EN\tDE\n" + "".join(f"{en}\t{de}\n" for de, en in PAIRS), "test")
+    splits = Corpus.from_files(file(lines(RECORDS)), valid=valid, test=test, **options).splits
+    assert splits.train == splits.valid == splits.test
+    assert splits.train[0] == (PAIRS[0][::-1] if options else PAIRS[0])
+
+
+def test_too_many_records_are_refused_before_any_is_parsed(file, monkeypatch):
+    monkeypatch.setattr(textfile, "MAX_LINES", 3)
+    with pytest.raises(CourseError, match="over the limit"):
+        read_pairs(file('{"de": not JSON}\n' + lines(RECORDS)))
+
+
+def test_cells_are_read_as_they_are_shown_or_else_counted(file):
+    day = datetime.datetime(2024, 5, 1, 14, 7)
+    cells = [
+        (0.5, "0%", "50%"),
+        (0.125, "0%", "13%"),
+        (1234.5, '"$"#,##0.00', "$1,234.50"),
+        (7, "000", "007"),
+        (0.1 + 0.2, "General", "0.3"),
+        (True, "General", "TRUE"),
+        (day, "mm-dd-yy", "2024-05-01"),
+        (day, "dd/mm/yyyy\\ hh:mm", "01/05/2024 14:07"),
+        (day.time(), "h:mm", "14:07"),
+        (day, "d mmmm", None),
+        ("=A1", "General", None),
+    ]
+    book = openpyxl.Workbook()
+    for row, (value, code, _) in enumerate(cells, 1):
+        book.active.cell(row, 1, "Text.")
+        book.active.cell(row, 2, value).number_format = code
+    book.active.append(["=A1", "=B1"])
+    book.save(out := io.BytesIO())
+    text = read_pairs(file(out.getvalue()), header=False)
+    assert [target for _, target in text.examples] == [shown for *_, shown in cells if shown]
+    assert list(text.dropped.values()) == [[10, 11, 12]]
+
+
+def test_a_formula_gives_its_stored_value(file):
+    saved = zipfile.ZipFile(io.BytesIO(workbook(one=[*PAIRS, ("Zwei.", "=1+1")])))
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+        for name in saved.namelist():
+            archive.writestr(
+                name, re.sub(rb"</f><v ?(/>|></v>)", b"</f><v>2</v>", saved.read(name))
+            )
+    assert read_pairs(file(out.getvalue())).examples == [*PAIRS, ("Zwei.", "2")]
+
+
 def test_one_of_several_sheets_is_chosen_by_its_name(file):
     path = file(workbook(train=PAIRS, test=PAIRS[:1]), "book.xlsx")
     with pytest.raises(CourseError, match=r"'train', 'test'; choose by writing .*xlsx/SHEET"):
@@ -128,6 +213,7 @@ REFUSED = {
     "with two sentences each": lines([{"de": {}}, [], None]),
     "which two columns": lines({**r, "fr": r["de"] + "!"} for r in RECORDS),
     "damaged workbook": damaged(),
+    "damaged Parquet": parquet(RECORDS)[:-20],
     "no table of two columns": workbook(one=[["Only one."]]),
 }
 
@@ -138,7 +224,7 @@ def test_what_is_not_a_table_is_refused_by_name(file, reason):
         read_pairs(file(REFUSED[reason]))
 
 
-@pytest.mark.parametrize("variant", ["JSON Lines", "a list", "a sheet"])
+@pytest.mark.parametrize("variant", ["JSON Lines", "a list", "a sheet", "Parquet", "TMX"])
 @pytest.mark.parametrize(
     ("module", "limit", "value"),
     [(textfile, "MAX_LINES", 2), (textfile, "MAX_LINE", 10), (archives, "MAX_BYTES", 100)],
@@ -173,6 +259,71 @@ def test_a_language_beside_an_unknown_word_is_a_question(file):
 
 def plain(path, **options):
     return Corpus.from_files(path, parallel=False, **options)
+
+
+ASKED, ANSWERED = 'Say "tea".', "Tee & 🍵"
+MESSAGES = [{"role": "user", "content": ASKED}, {"role": "assistant", "content": ANSWERED}]
+CHATS = [
+    MESSAGES,
+    {"id": 1, "messages": [*MESSAGES, {"role": "assistant", "content": None}]},
+    {"messages": [m | {"content": [{"type": "text", "text": m["content"]}]} for m in MESSAGES]},
+    {"conversations": [{"from": "human", "value": ASKED}, {"from": "gpt", "value": ANSWERED}]},
+    {"instruction": ASKED, "input": "", "output": ANSWERED, "text": "### Instruction: ..."},
+    {"prompt": ASKED, "completion": ANSWERED},
+    {"prompt": MESSAGES[:1], "completion": MESSAGES[1:]},
+]
+RUNNING_TEXTS = [
+    *(lines([chat]) for chat in CHATS),
+    lines([{"id": 1, "text": ASKED}, {"id": 2, "text": ANSWERED}]),
+    lines([{"story": f"{ASKED}\n{ANSWERED}"}]),
+    json.dumps([ASKED, ANSWERED]),
+    parquet([{"text": ""}, {"text": f"{ASKED}\n"}, {"text": f"{ANSWERED}\n"}]),
+    '\ufeff1\r\n00:00:01,000 --> 00:00:02,500\r\n<i>Say</i>\r\n"tea".\r\n\r\n'
+    f"2\r\n00:00:03,000 --> 00:00:04,000\r\n{{\\an8}}{ANSWERED}\r\n",
+    f"WEBVTT\n\nNOTE mine\n\nfirst\n00:01.000 --> 00:02.000 align:start\n<v Tom>{ASKED}\n\n"
+    "00:03.000 --> 00:04.000\nTee &amp; 🍵\n",
+    f'<seg id="1">{ASKED}</seg>\n<seg id="2">{ANSWERED}</seg>\n',
+]
+
+
+@pytest.mark.parametrize("chat", CHATS)
+def test_every_layout_of_a_chat_gives_the_same_messages(chat):
+    assert read_chat(chat) == [("user", ASKED), ("assistant", ANSWERED)]
+
+
+@pytest.mark.parametrize("content", RUNNING_TEXTS, ids=range(len(RUNNING_TEXTS)))
+def test_a_language_model_gets_the_text_alone(file, content):
+    assert plain(file(content), unit="subword").texts["data"].examples == [ASKED, ANSWERED]
+
+
+def test_records_without_text_are_counted(file):
+    records = [{"text": "A\nB"}, {"id": 1, "text": None}, {"text": "\ud83d"}, {"text": "C"}]
+    text = plain(file(lines(records)), unit="subword").texts["data"]
+    assert (text.examples, list(text.dropped.values())) == (["A", "B", "", "C"], [[2, 3]])
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [(lines(RECORDS), "JSON"), (tmx(UNIT), "TMX"), ("[ti:A]\n[00:01.00]La\n", "LRC")],
+)
+def test_a_format_without_running_text_is_named(file, content, kind):
+    with pytest.raises(CourseError, match=kind):
+        plain(file(content))
+
+
+def test_a_folder_or_several_files_are_read_in_the_order_of_their_names(file, tmp_path):
+    poems = [file("Ten\n", "poem10.txt"), file("\nTwo\n  too", "Poem2.md"), file("One", "poem1")]
+    file(b"\0", ".DS_Store")
+    file("About", "README.md")
+    for paths in [tmp_path], poems:
+        text = Corpus.from_files(*paths, parallel=False, unit="subword").texts["data"]
+        assert text.examples == ["One", "", "Two", "  too", "", "Ten"]
+
+
+def test_wikitext_gets_a_count_of_its_blank_lines_and_no_false_warning(file):
+    article = " \n = Tea = \n \n A well @-@ known <unk> , sold for $ 3 @.@ 50 . \n"
+    report = inspect(plain(file(article * 400 + " \n")), preset("lm"), steps=9)
+    assert report.warnings == [] and "skipped: 801 in all" in report.notes[0]
 
 
 def test_a_sentence_about_html_is_text_and_a_page_is_not(file):

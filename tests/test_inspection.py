@@ -46,7 +46,7 @@ def test_json_for_a_tiny_corpus_without_tensorflow(python, table):
 
 
 def test_a_clean_corpus_has_no_warnings_and_its_figures_are_right(table):
-    report = inspect(Corpus.from_files(table(numbers())), steps=12)
+    report = inspect(Corpus.from_files(table(numbers()), unit="word,char"), steps=12)
     assert report.warnings == [] and sum(report.splits.values()) == report.pairs == 600
     assert report.sides["target"] == {
         "unit": "char",
@@ -58,11 +58,14 @@ def test_a_clean_corpus_has_no_warnings_and_its_figures_are_right(table):
         "longest": 14,
     }
     assert report.epochs == 2
-    assert inspect(Corpus.from_files(table(numbers())), steps=24).minutes == 2 * report.minutes
+    assert (
+        inspect(Corpus.from_files(table(numbers()), unit="word,char"), steps=24).minutes
+        == 2 * report.minutes
+    )
 
 
 def test_very_many_epochs_are_warned_of(table):
-    corpus = Corpus.from_files(table(numbers()))  # an epoch is 6 steps
+    corpus = Corpus.from_files(table(numbers()), unit="word,char")  # an epoch is 6 steps
     assert inspect(corpus, steps=180).warnings == []
     assert "In 183 epochs the model will probably overfit" in inspect(corpus).warnings[0]
 
@@ -115,9 +118,9 @@ def test_terminal_codes_in_a_corpus_are_shown_and_not_obeyed(table):
 @pytest.mark.parametrize(
     ("target", "options", "tokeniser"),
     [
-        ("Guten Tag.", {}, Tokeniser("word")),
+        ("Guten Tag.", {}, Tokeniser("subword")),
         ("Guten Tag.", {"unit": "word,char", "lowercase": True}, Tokeniser("char", True)),
-        ("안녕 하세요.", {}, Tokeniser("word")),
+        ("안녕 하세요.", {}, Tokeniser("subword")),
         ("これはペンです。", {}, Tokeniser("char")),
         ("สวัสดีครับ", {}, Tokeniser("char")),
         ("這 是 測 試 。", {"simplify": True}, Tokeniser("char", simplify=True, spaces=False)),
@@ -140,7 +143,7 @@ def test_given_files_are_used_whole_and_a_missing_part_is_split_off(table):
 
 
 def test_the_length_limit_rises_for_long_sentences_unless_it_is_given(table):
-    corpus = Corpus.from_files(table(numbers(longest=50)))
+    corpus = Corpus.from_files(table(numbers(longest=50)), unit="word,char")
     assert 50 <= inspect(corpus).max_length <= 52
     assert inspect(corpus, preset("attention", max_length=20)).max_length == 20
 

@@ -94,6 +94,8 @@ VARIANTS = {
         {"a.csv": sheet(p[:1] for p in PAIRS), "b.csv": sheet(p[1:] for p in PAIRS)}
     ),
     "no last line ending": TSV.rstrip(),
+    "prompts": "src\tsrc_prompt\ttrg\ttrg_prompt\n" + rows("{0}\tSay: {0}\t{1}\t说：{1}\n"),
+    "segments in a table": rows('<seg id="{n}">{}</seg>\t<seg id="{n}">{}</seg>\n'),
 }
 
 
@@ -208,7 +210,11 @@ REFUSED = {
     "not read here": tarred(),
     "kind of archive": bz2.compress(TSV.encode()),
     "inside an archive": gzip.compress(zipped({"a": TSV})),
-    "at OPUS, Moses": '<?xml version="1.0"?>\n<tmx>',
+    "not valid XML": '<?xml version="1.0"?>\n<tmx>',
+    "its own entities": '<!DOCTYPE tmx [<!ENTITY a "b">]>\n<tmx>&a;</tmx>',
+    "XML with no <seg>": '<?xml version="1.0"?>\n<a>One, two.</a>',
+    "is subtitles": "1\n00:00:01,000 --> 00:00:02,000\nGo.\n",
+    "parallel=False": "It was late.\nWe went home.\n",
     "cut or damaged": gzip.compress(TSV.encode())[:-9],
     "damaged archive": zipped({"a": TSV})[:-30],
     "'a', 'b', 'c'; choose": zipped(dict.fromkeys("abc", TSV)),
@@ -272,11 +278,56 @@ def test_aligned_pairs_are_dropped_together_and_counted(file):
     assert text.dropped == {"one side is empty": [2, 3]}
 
 
+@pytest.mark.parametrize(
+    ("source", "target", "pairs", "dropped"),
+    [
+        ("a__def_", "123_56", ["a1", "e5", "f6"], [2, 3, 4]),
+        ("a_cde_", "123_5", ["a1", "c3", "e5"], [2, 4]),
+        ("ab_", "123_", ["a1", "b2"], [3]),
+        ("a_b_c_", "123", ["a1", "b2", "c3"], []),
+        ("a__b_c", "1_23", ["a1", "b2", "c3"], []),
+    ],
+)
+def test_blank_lines_shift_no_aligned_pair(file, source, target, pairs, dropped):
+    text = read_pairs(*one_letter_lines(file, source, target))
+    assert ["".join(pair) for pair in text.examples] == pairs
+    assert text.dropped.get("one side is empty", []) == dropped
+
+
+@pytest.mark.parametrize(("source", "target"), [("a_bc", "123_"), ("a_bc_d", "12_34")])
+def test_blank_lines_that_could_shift_pairs_are_refused(file, source, target):
+    with pytest.raises(CourseError, match="different places, first on line 2"):
+        read_pairs(*one_letter_lines(file, source, target))
+
+
+def one_letter_lines(file, *sides):
+    texts = ["".join(f"{letter}\n" for letter in side).replace("_", "") for side in sides]
+    return file(texts[0], "en"), file(texts[1], "zh")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        '<?xml version="1.0"?>\n<mteval><doc><talkid>1</talkid>\n<seg id="1"> {}\n</seg>'
+        '<seg id="2">{}</seg></doc></mteval>',
+        '<srcset>\n<doc docid="A&B">\n<seg id="1">{}</seg>\n<p>\n<seg id="2"> {} </seg>\n</doc>\n',
+        "<url>http://a</url>\n<talkid>1</talkid>\n{}\n<talkid>2</talkid>\n<title>A</title>\n{}\n",
+    ],
+)
+def test_tagged_files_give_their_sentences(file, form):
+    source, target = form.format("R&amp;D.", "Go."), form.format("研发。", "走。")
+    target = target.replace("<url>http://a</url>\n", "")
+    assert read_pairs(file(source, "en"), file(target, "zh")).examples == [
+        ("R&D.", "研发。"),
+        ("Go.", "走。"),
+    ]
+
+
 def test_aligned_files_may_differ_in_packing_encoding_and_empty_rows(file):
     source = file(gzip.compress(f"English\n{SOURCES}\n\n".encode()), "en")
     target = file(f"中文\r\n{TARGETS}".encode("gbk"), "zh")
     text = read_pairs(target, source, encoding="gbk,utf-8", reverse=True, header=True)
-    assert text.examples == PAIRS and len(text.notes) == 2
+    assert text.examples == PAIRS and not text.dropped
 
 
 def test_options_may_be_written_as_their_flags_are(file):

@@ -41,19 +41,21 @@ class Corpus:
     vocabularies: tuple[Vocabulary, ...] | None = None  # None: build them from the training split
     texts: dict[str, Text] | None = None  # as read from a user's "data", "valid" and "test"
     origin: OwnFiles | None = field(default=None, compare=False, repr=False)
+    # No unit was asked for, so training may choose.
+    default_units: bool = field(default=False, compare=False, repr=False)
 
     @classmethod
     def named(cls, name: str) -> "Corpus":
         """`name` is ptb, tatoeba (English to Chinese) or tatoeba-reversed."""
         if name == "ptb":
-            return cls(name, load_ptb(), (Tokeniser("space"),))
+            return cls(name, load_ptb(), (Tokeniser("space"),), default_units=True)
         if name == "tatoeba":
             english, chinese = Tokeniser("word", lowercase=True), Tokeniser("char", simplify=True)
-            return cls(name, load_tatoeba(), (english, chinese))
+            return cls(name, load_tatoeba(), (english, chinese), default_units=True)
         if name == "tatoeba-reversed":
             chinese, english = Tokeniser("char", lowercase=True, simplify=True), Tokeniser("word")
             parts = [[pair[::-1] for pair in part] for part in vars(load_tatoeba()).values()]
-            return cls(name, Splits(*parts), (chinese, english))
+            return cls(name, Splits(*parts), (chinese, english), default_units=True)
         raise CourseError(f"There is no corpus {name!r}; choose ptb, tatoeba or tatoeba-reversed.")
 
     @staticmethod
@@ -70,10 +72,11 @@ class Corpus:
     ) -> "Corpus":
         """Read a user's text, and split off whichever of `valid` and `test` is not given.
 
+        The files hold pairs, or with `parallel=False` a running text for a language model.
         The options are the flags of `course train`; `reading` goes to `read_pairs`. `unit` is one
-        for both sides, or as in "word,char". By default it is "word" for scripts with spaces; with
-        "auto", as in `course train`, a translator gets "subword" for them. A source is lower-cased,
-        unless it is read as subwords or `vocab` is given; with `vocab`, the files may be id files.
+        for both sides, or as in "word,char". For scripts with spaces, the default is "subword" in
+        pairs and "word" in running text. A source is lower-cased, unless it is read as subwords or
+        `vocab` is given; with `vocab`, the files may be id files.
         """
         from course_lib.data.reading.own_corpus import read_corpus  # it loads all the readers
 
@@ -92,7 +95,7 @@ class Corpus:
                 tokenisers[side] = replace(tokenisers[side], unit=new_unit)
         if self.name == "tatoeba" and tokenisers[0].unit == "subword":  # English keeps its capitals
             tokenisers[0] = replace(tokenisers[0], lowercase=False)
-        return replace(self, tokenisers=tuple(tokenisers))
+        return replace(self, tokenisers=tuple(tokenisers), default_units=False)
 
     @property
     def parallel(self) -> bool:

@@ -17,7 +17,7 @@ from course_lib.progress import at_lines
 _BLOCK = 100  # pairs that are tested together for misalignment
 _SHIFTS = (0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5)
 _MARKUP = re.compile(r"</\w+>|<br ?/?>|&(nbsp|amp|quot|apos|lt|gt);|\[sound:")
-_MOSES = re.compile(r"(^| )&(apos|quot|#91|#93|#124);| @-@ ")
+_MOSES = re.compile(r"(^| )&(apos|quot|#91|#93|#124);")
 _CUT_UP = re.compile(r"\w@@ |(^| )\u2581\w")  # by subword-nmt, or by SentencePiece
 # Characters that stand for none, what Excel leaves of text it cannot save, UTF-8 read as cp1252.
 _GARBLED = re.compile("[\ufffd\ue000-\uf7ff]|^[?\\s]{3,}$|Ã[\xa0-\xbfŸ]|â€|ã€|ï¼")
@@ -52,6 +52,8 @@ def round_trip_warnings(text: Text, codecs: dict[str, Codec]) -> Iterator[str]:
         tokeniser, sample, changed = codec.tokeniser, column[::stride], []
         for number, line in zip(text.lines[::stride], sample, strict=True):
             before = tokeniser.as_asked(line if tokeniser.spaces else line.replace(" ", ""))
+            if tokeniser.unit == "space":  # tokenised text has no layout to lose
+                before = " ".join(before.split())
             after = tokeniser.join(tokeniser.split(before))
             if after != before:
                 changed.append((number, before, after))

@@ -29,6 +29,8 @@ def upgrade_settings(settings: dict[str, Any]) -> None:
 
     recipe = training.get("recipe", {})
     recipe["architecture"] = settings["kind"]  # the recurrent networks had none
+    if recipe.get("optimizer", "adam") not in ("adam", "sgd", "muon"):
+        recipe["optimizer"] = "adam"  # which any other name gave
     recipe.pop("english_unit", None)  # the tokenisers record the effect of these two
     recipe.pop("own_unit", None)
 

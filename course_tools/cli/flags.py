@@ -13,7 +13,7 @@ _LARGEST = 2**31 - 1  # TensorFlow's whole numbers end here
 def add_model(parser: argparse.ArgumentParser) -> None:
     about = "a folder from course train, or a shipped model: lm, seq2seq, attention or transformer"
     parser.add_argument("model", metavar="MODEL", help=about)
-    about = "use a run's latest weights, and not those with the best validation perplexity"
+    about = "use a run's latest weights, and not those with the best validation score"
     parser.add_argument("--last", action="store_true", help=about)
 
 
@@ -32,7 +32,7 @@ def add_search(parser: argparse.ArgumentParser) -> None:
 
 
 def add_data(parser: argparse.ArgumentParser) -> None:
-    about = "your own text; for pairs, one table or two aligned files"
+    about = "your own text files, or their folder; for pairs, one table or two aligned files"
     parser.add_argument("--data", nargs="+", metavar="FILE", help=about)
 
 

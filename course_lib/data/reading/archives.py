@@ -11,12 +11,13 @@ from typing import IO, NamedTuple
 
 from course_lib.data.missing import unreadable
 from course_lib.errors import CourseError
-from course_lib.files import GZIP, PathLike
+from course_lib.files import GZIP, PathLike, as_path
 
 MAX_BYTES = 500_000_000  # in one file, unpacked
 MAX_EXPANSION = 200  # real text unpacks to 3 to 10 times its packed size
 _ANY_EXPANSION = 50_000_000  # bytes: below this, the expansion does not matter
 
+PARQUET = b"PAR1\x15"  # how such a file begins
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")  # how a zip archive begins, and an empty one
 _DAMAGE = (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 _DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype", "Index/Document.iwa"}  # Word, ODF, Apple
@@ -28,9 +29,8 @@ _NOT_TEXT = {  # how a file begins, and what it then is
     ),
     rb"\x1f\x8b|PK\x03\x04": "an archive inside an archive; unpack the outer one first",
     rb"%PDF-": "a PDF; save it as plain text",
-    rb"(?i:\s*<(\?xml|!doctype|html)[^>]*>\s*[<\]])": (
-        "XML or a web page; get the plain text (at OPUS, Moses)"
-    ),
+    PARQUET: "Parquet, which is not read as lines; give one such file alone",
+    rb"(?i:\s*<(!doctype html|html)[^>]*>\s*<)": "a web page; save it as plain text",
 }
 # What manythings.org, OPUS and macOS pack beside the text.
 _EXTRAS = re.compile(
@@ -51,10 +51,11 @@ def read_files(path: PathLike, most: int = 1) -> Mapping[str, bytes | Workbook]:
     The first bytes, not the name, show what is packed. `corpus.zip/name` picks one member, and
     `corpus.xlsx/name` one sheet.
     """
-    on_disk, member = Path(path), None
-    for parent in Path(path).parents:
+    whole_path = as_path(path)
+    on_disk, member = whole_path, None
+    for parent in whole_path.parents:
         if parent.is_file():
-            on_disk, member = parent, Path(path).relative_to(parent).as_posix()
+            on_disk, member = parent, whole_path.relative_to(parent).as_posix()
     try:
         with on_disk.open("rb") as file:
             start = file.peek(4)
@@ -63,13 +64,13 @@ def read_files(path: PathLike, most: int = 1) -> Mapping[str, bytes | Workbook]:
                 if "xl/workbook.xml" not in archive.namelist():
                     return _read_members(archive, on_disk, member, most)
                 size = sum(_unpacked_size(str(on_disk), info) for info in archive.infolist())
-                _require_size(str(on_disk), size, on_disk.stat().st_size)
+                require_size(str(on_disk), size, on_disk.stat().st_size)
                 return {str(path): Workbook(on_disk.read_bytes(), member)}
             if member:
                 raise CourseError(
                     f"Cannot read {path}: {on_disk} is not a folder or a zip archive."
                 )
-            _require_size(str(path), on_disk.stat().st_size)
+            require_size(str(path), on_disk.stat().st_size)
             if start.startswith(GZIP):
                 return {str(path): _read(gzip.open(file), str(path), packed_file=file)}
             return {str(path): _read(file, str(path))}
@@ -111,7 +112,7 @@ def _read_members(
     contents = {}
     for filename in chosen:
         info, name = files[filename], f"{path}/{filename}"
-        _require_size(name, _unpacked_size(name, info), info.compress_size)
+        require_size(name, _unpacked_size(name, info), info.compress_size)
         with archive.open(info) as file:
             contents[name] = _read(file, name)
     return contents
@@ -140,11 +141,11 @@ def _read(
     content = io.BytesIO()
     while chunk := file.read(1 << 20):
         content.write(chunk)
-        _require_size(name, content.tell(), packed_file.tell() if packed_file else 0)
+        require_size(name, content.tell(), packed_file.tell() if packed_file else 0)
     return content.getvalue()
 
 
-def _require_size(name: str, size: int, packed: int = 0) -> None:
+def require_size(name: str, size: int, packed: int = 0) -> None:
     if packed and size > max(_ANY_EXPANSION, MAX_EXPANSION * packed):
         raise CourseError(
             f"{name} unpacks to over {MAX_EXPANSION} times its size, which real text does not; "

@@ -9,6 +9,7 @@ from course_lib.errors import CourseError
 
 _CREDIT = re.compile(r"\bCC[- ]?(BY|0)\b|^(attribution|credit):|tatoeba\.org #|^©", re.IGNORECASE)
 _ID = re.compile(r"[\d\W_]+|[A-Za-z]{0,10}[-_#]?\d[A-Za-z\d_:.+-]*|https?://\S+|\\N")
+_PLAIN_WORD = re.compile("text|sentence", re.IGNORECASE)
 _CODE = re.compile(rf"({LANGUAGE})([-_]\w{{2,4}})?|train|dev|valid|test|true|false", re.IGNORECASE)
 
 
@@ -45,7 +46,7 @@ def choose_columns(
         shown = ", ".join(f"{n + 1}: {fullest.cell(n)[:25]!r}" for n in used[:6])
         raise CourseError(
             f"It is unclear which two columns of {name} are the sentences (line {fullest.line} "
-            f"has {shown}); choose them with --columns, such as --columns 1,2."
+            f"has {shown}); give the source's number and the target's, as in --columns A,B."
         )
     return chosen, {*used, *named, *chosen}
 
@@ -61,6 +62,11 @@ def _guess_columns(cells: dict[int, list[str]], header: Row, height: int) -> lis
         words = words_in_name(header.cell(column))
         return any(re.fullmatch(pattern, word, re.IGNORECASE) for word in words)
 
+    def best_called(columns: list[int], pattern: str) -> list[int]:
+        """Those so called, but not "src_prompt" where there is a "src" or a "src_text"."""
+        called = [n for n in columns if is_called(n, pattern)]
+        return [n for n in called if _is_plain_name(header.cell(n))] or called
+
     # Rule out credits, ids, codes, remarks and constants, until two columns are left.
     left = [n for n in cells if not mostly(n, is_credit)]
     if len(left) > 2:
@@ -72,18 +78,22 @@ def _guess_columns(cells: dict[int, list[str]], header: Row, height: int) -> lis
     if len(left) > 2 and height > 2:
         left = [n for n in left if len(set(cells[n])) > 1]
 
-    sources = [n for n in left if is_called(n, SOURCE)]
-    targets = [n for n in left if is_called(n, TARGET)]
-    languages = [n for n in left if is_called(n, LANGUAGE)]
+    sources, targets = best_called(left, SOURCE), best_called(left, TARGET)
     if len(left) == 2:
         target_is_first = targets == [left[0]] and sources == [left[1]]
         return left[::-1] if target_is_first else left
     # Beside two languages, or after a translation, "source" says where a pair is from.
-    if len(languages) == 2:
-        return languages
+    for languages in [n for n in left if is_called(n, LANGUAGE)], best_called(left, LANGUAGE):
+        if len(languages) == 2:
+            return languages
     if len(sources) == len(targets) == 1 and sources[0] < targets[0]:
         return [sources[0], targets[0]]
     return []
+
+
+def _is_plain_name(name: str) -> bool:
+    """Whether the name is one word, or one word beside "text" or "sentence"."""
+    return sum(not _PLAIN_WORD.fullmatch(word) for word in words_in_name(name)) == 1
 
 
 def _find_column(name: str, choice: int | str, names: list[str], width: int) -> int:

@@ -35,7 +35,7 @@ def read_corpus(
 ) -> Corpus:
     """Read the files, choose a tokeniser for each side, and split the examples.
 
-    With `auto_subwords`, the unit "auto" gives a translator subwords. With `keep_layout`, a text
+    With `auto_subwords`, a translator gets subwords by default. With `keep_layout`, a text
     that is read as characters keeps its indents and blank lines. With `cut_long_lines`, the split
     may cut inside a line. `Corpus.from_files` describes the other options.
     """
@@ -45,13 +45,13 @@ def read_corpus(
     for part, paths in files.paths.items():
         if part != "vocab":
             text = whole_texts[part] = read_examples(paths, parallel, **reading)
+            reading.setdefault("column_names", text.column_names)  # held-out files follow the data
             texts[part] = _decode_ids(text if parallel else without_blank_lines(text), vocabularies)
 
     tokenisers = []
     for side, column in enumerate(texts["data"].columns()):
         vocabulary = vocabularies[side] if vocabularies else None
-        prefer_subwords = auto_subwords and parallel and units[side] == "auto"
-        tokeniser = _choose_tokeniser(column, units[side], vocabulary, prefer_subwords)
+        tokeniser = _choose_tokeniser(column, units[side], vocabulary, auto_subwords and parallel)
         if vocabulary is None and tokeniser.unit != "subword":  # those two take the text as it is
             if parallel and side == 0:
                 tokeniser = replace(tokeniser, lowercase=True)
@@ -63,11 +63,11 @@ def read_corpus(
         texts = whole_texts
 
     splits = _split(texts, parallel, simplify, cut_long_lines)
-    return Corpus(OWN_FILES, splits, tuple(tokenisers), vocabularies, texts, files)
+    return Corpus(OWN_FILES, splits, tuple(tokenisers), vocabularies, texts, files, unit is None)
 
 
 def read_examples(paths: Sequence[PathLike], parallel: bool, **reading: Any) -> Text:
-    """Read the pairs in one or two files if `parallel`, or else the lines of one file."""
+    """Read the pairs in one or two files if `parallel`, or else a running text."""
     return read_pairs(*paths, **reading) if parallel else read_plain(paths, **reading)
 
 

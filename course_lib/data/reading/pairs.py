@@ -7,11 +7,18 @@ from course_lib.data.reading.aligned import read_aligned
 from course_lib.data.reading.archives import Workbook, read_files
 from course_lib.data.reading.columns import choose_columns, is_credit
 from course_lib.data.reading.header import find_start, has_footer, header_note
+from course_lib.data.reading.markup import is_subtitles, is_tmx, lines_without_tags, tmx_records
 from course_lib.data.reading.options import parse_options
-from course_lib.data.reading.records import is_json, read_records, require_no_json
-from course_lib.data.reading.table import Row, Table, read_table
+from course_lib.data.reading.records import (
+    is_json,
+    json_records,
+    parquet_records,
+    records_table,
+    require_no_json,
+)
+from course_lib.data.reading.table import FOR_RUNNING_TEXT, Row, Table, read_table
 from course_lib.data.reading.text import Text
-from course_lib.data.reading.textfile import cut_lines, decode_text
+from course_lib.data.reading.textfile import decode_text
 from course_lib.data.reading.workbook import read_sheet
 from course_lib.errors import CourseError
 from course_lib.files import PathLike
@@ -25,15 +32,17 @@ def read_pairs(
     columns: Sequence[int | str] | None = None,
     keep_quotes: bool = False,
     reverse: bool = False,
+    column_names: Sequence[str] = (),
     guess_aligned_header: bool = False,
     cell_breaks_are_gaps: bool = False,
 ) -> Text:
-    """Read two line-aligned files or one table: TSV, CSV, JSON or .xlsx. Text may be packed.
+    """Read two line-aligned files or one table: TSV, CSV, JSON, Parquet, TMX or .xlsx.
 
     The options up to `reverse` are the flags of the same names. `encoding` may be one for each
-    file, as in "utf-8,gbk". `columns` are names, or numbers from 1. With `guess_aligned_header`,
-    aligned files lose a first line that looks like column names. With `cell_breaks_are_gaps`, a
-    line break in a cell counts as an empty line, which can set off a title or a footer.
+    file, as in "utf-8,gbk". `columns` are names, or numbers from 1. A table that has both of
+    `column_names` is read by those. With `guess_aligned_header`, aligned files lose a first line
+    that looks like column names. With `cell_breaks_are_gaps`, a line break in a cell counts as an
+    empty line, which can set off a title or a footer.
     """
     parse_options(encoding=encoding, separator=separator)  # it refuses what is not one string
     parsed = parse_options(header=header, columns=columns, keep_quotes=keep_quotes, reverse=reverse)
@@ -50,17 +59,20 @@ def read_pairs(
     if len(files) == 2:
         if separator or columns:
             raise CourseError("--separator and --columns are for one table, not for two files.")
-        sources = _lines(names[0], decode_text(files[0][1], names[0], encodings[0]))
-        targets = _lines(names[1], decode_text(files[1][1], names[1], encodings[-1]))
+        notes: list[str] = []
+        sources = _lines(names[0], decode_text(files[0][1], names[0], encodings[0]), notes)
+        targets = _lines(names[1], decode_text(files[1][1], names[1], encodings[-1]), notes)
         del files  # the bytes may be large
-        text = read_aligned(names, sources, targets, header, guess_aligned_header, keep_quotes)
+        text = read_aligned(
+            names, sources, targets, header, guess_aligned_header, keep_quotes, notes
+        )
     else:
         table = _read_any_table(*files.pop(), encodings[0], separator, keep_quotes)
         if cell_breaks_are_gaps:
             table.rows[1:] = [
                 row._replace(gap=row.line - above.line - 1) for above, row in pairwise(table.rows)
             ]
-        text = _pairs_in_table(names[0], table, header, columns)
+        text = _pairs_in_table(names[0], table, header, columns, column_names)
 
     if not text.examples:
         reasons = [f" (line {lines[0]}: {fault})" for fault, lines in text.dropped.items()]
@@ -79,22 +91,34 @@ def _read_any_table(
 ) -> Table:
     if isinstance(raw, Workbook):
         return read_sheet(name, raw)
+    notes: list[str] = []
+    if (records := parquet_records(name, raw)) is not None:
+        return records_table(name, records, notes)
     content = decode_text(raw, name, encoding)
     if not content.strip():
         return Table([], [])
     if is_json(name, content):
-        return read_records(name, content)
-    return read_table(name, _lines(name, content), separator, keep_quotes)
+        return records_table(name, json_records(name, content, notes), notes)
+    if is_tmx(content):
+        notes.append("The file is TMX, so its translation units are counted as lines.")
+        return records_table(name, list(enumerate(tmx_records(name, content), 1)), notes)
+    return read_table(name, _lines(name, content, notes), separator, keep_quotes, notes)
 
 
-def _lines(name: str, content: str) -> list[str]:
-    lines = cut_lines(content, name)
+def _lines(name: str, content: str, notes: list[str]) -> list[str]:
+    if is_subtitles(content):
+        raise CourseError(f"{name} is subtitles, which are not aligned. {FOR_RUNNING_TEXT}")
+    lines = lines_without_tags(name, content, notes)
     require_no_json(name, lines)
     return lines
 
 
 def _pairs_in_table(
-    name: str, table: Table, header: bool | None, wanted: Sequence[int | str] | None
+    name: str,
+    table: Table,
+    header: bool | None,
+    wanted: Sequence[int | str] | None,
+    column_names: Sequence[str],
 ) -> Text:
     """Take a pair from each row of the table's body. `wanted` are the columns that a user chose."""
     text = Text(name, notes=table.notes)
@@ -104,7 +128,12 @@ def _pairs_in_table(
     if not body:
         return text
 
-    (source, target), table_columns = choose_columns(name, names, body, wanted)
+    known = [cell.casefold() for cell in names.cells] if names else []
+    same_names = [known.index(cell) + 1 for cell in column_names if cell and known.count(cell) == 1]
+    choice = same_names if len(set(same_names)) == 2 else wanted
+    (source, target), table_columns = choose_columns(name, names, body, choice)
+    if names:
+        text.column_names = [names.cell(source).casefold(), names.cell(target).casefold()]
     if table.keys:  # a user may not have seen the order of the keys
         chosen = f"{table.keys.cell(source)!r} and the target {table.keys.cell(target)!r}"
         text.notes.append(f"The source is {chosen}; --columns picks others.")

@@ -12,6 +12,7 @@ from course_lib.errors import CourseError
 SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "|||": "|||"}
 MOST_TITLE_ROWS = 20
 MOST_COLUMNS = 1000
+FOR_RUNNING_TEXT = "Running text is for a language model: lm or gpt, or parallel=False in Python."
 _MOST_LINES_IN_A_CELL = 50
 _MARKDOWN = re.compile(r"```\w*|[|: ]*---[-|: ]*")  # a fence, or the rule below a header
 _EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?[;,\t]*')  # a first line that names the separator
@@ -34,10 +35,12 @@ class Row(NamedTuple):
 class Table(NamedTuple):
     rows: list[Row]  # those that are not empty
     notes: list[str]  # on how they were read
-    keys: Row | None = None  # the columns' names, if they come from JSON and not from a row
+    keys: Row | None = None  # the columns' names, if they come from records and not from a row
 
 
-def read_table(name: str, lines: list[str], separator: str | None, keep_quotes: bool) -> Table:
+def read_table(
+    name: str, lines: list[str], separator: str | None, keep_quotes: bool, notes: list[str]
+) -> Table:
     """Cut the lines into cells. `separator` is a sign or its name, or None to find it out."""
     if lines and (match := _EXCEL_SEPARATOR.fullmatch(lines[0])):
         separator = separator or match[1]
@@ -49,7 +52,6 @@ def read_table(name: str, lines: list[str], separator: str | None, keep_quotes: 
         if not sign or sign.isalnum() or any(char in sign for char in '"\n\r'):
             raise CourseError(f"--separator is tab, comma, semicolon or a sign, not {separator!r}.")
     rows, removed_quotes = _cut_rows(lines, sign, keep_quotes)
-    notes = []
     if sign != "\t":
         notes.append(f"Columns are separated by {sign!r}.")
     elif removed_quotes:
@@ -107,7 +109,7 @@ def _choose_separator(name: str, lines: list[str], keep_quotes: bool) -> str:
         fault = f"its separator could be {' or '.join(best)}"
     raise CourseError(
         f"{name} is not clearly a table of pairs: {fault}; "
-        "give --separator, or two line-aligned files."
+        f"give --separator, or two line-aligned files. {FOR_RUNNING_TEXT}"
     )
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from course_lib.data.reading.textfile import require_length
 
-_BROKEN = re.compile("[\0\ud800-\udfff]")  # only an escape in JSON or a workbook can give these
+NOT_SHOWN = "=…"  # stands for a workbook's cell whose text cannot be known
+BROKEN = re.compile("[\0\ud800-\udfff]")  # only an escape in JSON or a workbook can give these
 _SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|DIV/0!|N/A|ERROR!)|Err:\d{3}|\\N|NaN")
 
 
@@ -20,6 +21,8 @@ class Text:
     lines: list[int] = field(default_factory=list)  # the line number of each example, from 1
     dropped: dict[str, list[int]] = field(default_factory=dict)  # line numbers, by reason
     notes: list[str] = field(default_factory=list)  # each choice that the reader made
+    column_names: list[str] = field(default_factory=list)  # a table's two, before any `reverse`
+    blank_lines: int = 0  # in a running text, counting those at its ends, which are never kept
 
     def columns(self) -> list[Sequence[str]]:
         """[sources, targets] for pairs, and [lines] for running text."""
@@ -34,7 +37,9 @@ class Text:
             fault = "one side is empty"
         elif _SPREADSHEET_ERROR.fullmatch(source) or _SPREADSHEET_ERROR.fullmatch(target):
             fault = "it has an error code in place of a sentence"
-        elif _BROKEN.search(source + target):
+        elif NOT_SHOWN in (source, target):
+            fault = "a cell has a formula with no stored value, or a format that is not read"
+        elif BROKEN.search(source + target):
             fault = "it has a NUL or half of a character"
         if fault:
             self.dropped.setdefault(fault, []).append(line)
