@@ -1,13 +1,11 @@
 """What a user says about their own files: the paths, and the options for reading them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from course_lib.arguments import require_known
 from course_lib.errors import CourseError
-from course_lib.files import PathLike
 
 READING = ["encoding", "separator", "header", "columns", "keep_quotes", "reverse"]
 PREPARING = ["valid", "test", "vocab", "unit", "lowercase", "simplify"]
@@ -19,12 +17,12 @@ _ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "
 class OwnFiles:
     """`paths` has the key "data", and those of "valid", "test" and "vocab" that were given."""
 
-    paths: dict[str, Sequence[PathLike]]
+    paths: dict[str, list[Path]]
     options: dict[str, Any]
 
     def for_sharing(self) -> dict[str, Any]:
         """The options that were set, and the files' names without their private folders."""
-        names = {part: [Path(path).name for path in paths] for part, paths in self.paths.items()}
+        names = {part: [path.name for path in paths] for part, paths in self.paths.items()}
         given = {}
         for name, value in self.options.items():
             is_set = value is not None if name == "header" else value and value != "auto"

@@ -7,7 +7,7 @@ from charset_normalizer.utils import identify_sig_or_bom
 from course_lib.arguments import as_list
 from course_lib.data.reading.archives import Workbook, read_files, require_text
 from course_lib.errors import CourseError
-from course_lib.files import PathLike, write_atomically
+from course_lib.files import PathLike, write_atomically, writing_to
 
 MAX_LINES = 5_000_000  # in a file
 MAX_LINE = 1_000_000  # characters
@@ -69,7 +69,9 @@ def require_length(name: str, line: int, characters: int) -> None:
 
 
 def write_lines(path: PathLike, lines: Iterable[str]) -> None:
-    write_atomically(path, encode_lines(as_list(lines)))
+    content = encode_lines(as_list(lines))
+    with writing_to(path):
+        write_atomically(path, content)
 
 
 def encode_lines(lines: Iterable[str]) -> bytes:
