@@ -65,10 +65,9 @@ def pytest_runtest_setup(item):
         scratch = tempfile.TemporaryDirectory()
         item.config.add_cleanup(scratch.cleanup)
         item.parent.stash[LOG] = Path(scratch.name, "log.jsonl")
-    length = "full" if item.config.option.full else "short"
-    with patch.dict(
-        os.environ, COURSE_CHECKING=length, COURSE_CHECK_LOG=str(item.parent.stash[LOG])
-    ):
+    length = "short" if is_cut_short(item) else "full"
+    log = str(item.parent.stash[LOG])
+    with patch.dict(os.environ, COURSE_CHECKING=length, COURSE_CHECK_LOG=log):
         return (yield)
 
 
@@ -79,7 +78,7 @@ def pytest_runtest_call(item):
         return (yield)
     from course_tools.authoring.stored_run import first_losses, read_log
 
-    if not item.config.option.full:
+    if is_cut_short(item):
         for whole, short in item.cell.metadata.get("short_run", {}).items():
             assert whole in item.cell.source, f"This cell's `short_run` cannot find {whole!r}."
             item.cell.source = item.cell.source.replace(whole, short)
@@ -129,6 +128,11 @@ def no_pretrained_model() -> str:
 
 def is_lesson(path: Path) -> bool:
     return path.suffix == ".ipynb"
+
+
+def is_cut_short(item: pytest.Item) -> bool:
+    """A lesson that keeps no losses runs whole, since nothing would check a part of its run."""
+    return not item.config.option.full and bool(stored_run(item.path).get("first_losses"))
 
 
 def is_slow_test(item: pytest.Item) -> bool:

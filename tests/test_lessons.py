@@ -1,5 +1,6 @@
 """That what the lessons store comes from a full run, and that a test run is held to it."""
 
+import ast
 import importlib
 import re
 import shutil
@@ -10,6 +11,7 @@ import nbformat
 import numpy as np
 import pytest
 
+from course_lib.backend import keras, tf
 from course_tools.authoring import stored_run
 from course_tools.notebook.record import STORED_RUN
 
@@ -59,6 +61,43 @@ def test_the_stamp_covers_code_and_outputs_but_not_prose_comments_or_exercises()
 
     assert stamp() == stamp("# Why.\nx = '#1'  # one", prose="", stub="", check="check('b', g)")
     assert len({stamp(), stamp("x = '#2'"), stamp(printed="2")}) == 3
+
+
+def translation_step(notebook):
+    """The definitions of a lesson's loss and training step for pairs, if it has them."""
+    trees = [ast.parse(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
+    functions = [n for tree in trees for n in ast.walk(tree) if isinstance(n, ast.FunctionDef)]
+    found = [function for function in functions if function.name in ("summed_loss", "train_step")]
+    return found if any("target_mask" in ast.unparse(function.args) for function in found) else []
+
+
+@pytest.mark.parametrize(
+    "path", [path for path in LESSONS if translation_step(LESSONS[path])], ids=lambda p: p.stem
+)
+def test_padding_changes_no_training_step(path):
+    """Bucketed batches have too little padding for a run's losses to show a dropped mask."""
+
+    class Constant(keras.Layer):
+        def build(self):
+            self.bias = self.add_weight(shape=[5], initializer="zeros")
+
+        def call(self, source, source_mask, target, training=False):
+            return tf.zeros([*target.shape, 5]) + self.bias
+
+    def after_a_step(target, mask):
+        model, optimizer = Constant(), keras.optimizers.SGD(1.0)
+        batch = [tf.constant([target]), tf.constant([mask], tf.float32)] * 2
+        model(*batch[:3])
+        scope = {"tf": tf, "model": model, "optimizer": optimizer, "variables": [model.bias]}
+        scope |= {"V": 5, "TOKENS": 2, "tokens": 2, "compiled": lambda function: function}
+        for function in translation_step(LESSONS[path]):
+            exec(ast.unparse(function), scope)
+        step = scope["train_step"]
+        loss = step(*[model, optimizer, *batch][-step.__code__.co_argcount :])
+        return [float(loss), *model.bias.numpy()]
+
+    alone = after_a_step([3, 2], [1, 1])
+    assert any(alone[1:]) and after_a_step([3, 2, 0], [1, 1, 0]) == pytest.approx(alone, abs=1e-6)
 
 
 def test_a_short_run_cannot_be_saved(python, tmp_path):
