@@ -94,6 +94,8 @@ def test_reversed_pairs_are_turned_round_and_a_shipped_model_knows_its_text():
     model, pairs = TextModel.shipped("seq2seq"), load_tatoeba().train[5000:5005]
     scores = evaluate(model, [(f"{chinese}\n", english) for english, chinese in pairs])
     assert scores == evaluate(model, pairs) and scores["overlap"] == len(dict(pairs))
+    with pytest.raises(CourseError, match="one string"):
+        evaluate(model, [(["Hi", "."], ["嗨", "。"])])
 
 
 def test_spaces_that_the_tokeniser_drops_are_not_counted_as_bytes(model):

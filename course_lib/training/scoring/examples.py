@@ -74,6 +74,8 @@ def _clean_lines(model: TextModel, rows: list[Any]) -> list[str]:
 
 def _clean_pairs(model: TextModel, rows: list[Any]) -> list[Pair]:
     """The pairs that have two sides, with the side that the model reads first."""
+    if not all(isinstance(text, str) for row in rows for text in as_list(row)):
+        raise CourseError("Each side of a pair is one string, not a list of tokens or references.")
     pairs = []
     for source, targets in group_references(rows).items():
         pairs += [(source.strip(), target.strip()) for target in targets]
