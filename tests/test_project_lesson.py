@@ -116,6 +116,32 @@ def test_a_file_that_the_model_never_saw_is_neither_named_nor_scored(trained, le
     assert "other.tsv" not in below and "BLEU" not in below
 
 
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"FILES": ["missing.tsv"]}, "missing.tsv"),
+        ({"OPTIONS": {"steps": 100}}, "STEPS"),
+        ({"STEPS": 1100 / 10}, "steps"),
+    ],
+)
+def test_a_bad_setting_is_named_and_no_cell_uses_the_earlier_corpus(lesson, change, named):
+    folder = lesson.folder.with_name("new")
+    shown = lesson.run(**change, FOLDER=str(folder))
+    assert lesson.refused[0] == INSPECT and named in shown[INSPECT]
+    assert {TRAIN, FACTS, SCORES} <= set(lesson.refused)
+    assert not folder.exists() and "BLEU" not in "".join(shown.values())
+
+
+def test_groups_of_one_length_or_of_none_get_plain_labels(lesson):
+    def labels(lengths):
+        lesson.variables["valid"] = [f"{row} " * length for row, length in enumerate(lengths)]
+        return list(lesson.variables["length_groups"]())
+
+    exec(next(code for code in CODE.values() if "def length_groups" in code), lesson.variables)
+    assert labels([3, 3, 3, 4, 4, 4, 9]) == ["up to 3", "4", "over 4"]
+    assert labels([3, 3, 3, 3]) == ["up to 3"]
+
+
 def test_a_small_corpus_is_warned_of_and_stops_early_and_stays_stopped(digits, tmp_path):
     pairs = [line.split("\t") for line in dict.fromkeys(read_lines(digits))]
     sources, targets = zip(*pairs[:400], strict=True)

@@ -15,6 +15,7 @@ from course_lib.models import LanguageModel, LanguageModelConfig, TextModel
 from course_lib.models.interfaces import build_network
 from course_lib.planning.corpus_ids import encode_corpus
 from course_lib.planning.recipe import with_network
+from course_lib.storage.history import read_history
 from course_lib.training import (
     Recipe,
     fit,
@@ -87,14 +88,17 @@ def test_the_books_smoothed_losses():
     )
 
 
-def test_the_sampled_loss_approaches_the_full_one():
+@pytest.mark.parametrize("smoothing", [0, 0.5])
+def test_the_sampled_loss_approaches_the_full_one(smoothing):
     random = np.random.default_rng(0)
     shapes = [(2, 3, 4), (9, 4), (9,), (9,)]
     features, table, bias, q = (random.normal(size=s).astype(np.float32) for s in shapes)
     targets = random.integers(9, size=(2, 3), dtype=np.int32)
     log_q = tf.nn.log_softmax(q)
-    sampled = sampled_cross_entropy(features, targets, table, bias, log_q, 100_000, [1, 2])
-    exact = cross_entropy(features @ table.T + bias, targets)
+    sampled = sampled_cross_entropy(
+        features, targets, table, bias, log_q, 100_000, [1, 2], 1.0, smoothing
+    )
+    exact = cross_entropy(features @ table.T + bias, targets, 1.0, smoothing)
     assert float(sampled) == pytest.approx(float(exact), rel=0.01)
 
 
@@ -160,6 +164,7 @@ def test_the_full_softmax_takes_over_and_the_penalties_are_added(lines):
 
     assert loss(2, sampled=5, sampled_until=3) == loss(2, sampled=5) != loss(2)
     assert loss(3, sampled=5, sampled_until=3) == loss(3)
+    assert loss(2, sampled=5, label_smoothing=0.5) != loss(2, sampled=5)
     h = task.network(batch[0], task.network.zero_state(64))[0].numpy()
     penalty = (2e3 * np.sum(h**2) + 5e3 * np.sum(np.diff(h, axis=1) ** 2)) / 8
     assert loss(0, activation_penalties=(2e3, 5e3)) - loss(0) == pytest.approx(penalty, rel=1e-3)
@@ -264,6 +269,25 @@ def test_the_best_model_is_kept_and_the_last_step_is_validated(tmp_path):
         history = model.run(tmp_path)
         assert (history.validated_at, history.perplexities) == ([2, 4, 6, 7], [3, 1, 3, 4])
         assert model.count.numpy() == load_file(tmp_path / "weights.safetensors")["count"] == 4
+
+
+def test_the_best_chrf_decides_but_not_in_a_run_that_began_without_it(tmp_path):
+    model = Counter()
+
+    def chrf():
+        return 50 - abs(float(model.count.numpy()) - 6)
+
+    (tmp_path / "model.json").touch()  # so that the curve is written
+    model.run(tmp_path, steps=4, chrf=chrf)
+    history = model.run(tmp_path, chrf=chrf)
+    assert (history.best_step, history.best, history.best_chrf) == (6, 3, 50)
+    assert model.count.numpy() == 6
+    (tmp_path / "checkpoint.safetensors").unlink()
+    assert read_history(tmp_path) == history  # from the curve
+
+    Counter().run(tmp_path / "older", steps=2)
+    history = model.run(tmp_path / "older", chrf=chrf)
+    assert (history.best_step, history.best_chrf, model.count.numpy()) == (4, None, 4)
 
 
 @pytest.mark.parametrize("where", ["loss", "gain"])

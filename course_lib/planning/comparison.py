@@ -17,6 +17,7 @@ _FIGURES = [  # the key, label and format of each row below the settings
     ("seconds", "seconds of training", ",.0f"),
     ("best_step", "best step", ","),
     ("perplexity", "validation perplexity", ".2f"),
+    ("chrf", "validation chrF", ".1f"),
 ]
 
 
@@ -37,7 +38,8 @@ class Comparison:
             table.append([name, *(_setting(name, run["settings"][name]) for run in self.runs)])
         for key, label, form in _FIGURES:
             cells = ["-" if run[key] is None else format(run[key], form) for run in self.runs]
-            table.append([label, *cells])
+            if key != "chrf" or set(cells) != {"-"}:  # a language model has none
+                table.append([label, *cells])
 
         label_width, *widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines = []
@@ -80,7 +82,7 @@ def compare(*runs: PathLike) -> Comparison:
 
 
 def _figures(folder: Path, history: History) -> dict[str, Any]:
-    """A run's size, time and scores. What the folder does not record is None."""
+    """A run's size, time and kept weights' scores. What the folder does not record is None."""
     has_weights = (folder / storage.WEIGHTS).exists()
     timed = [seconds for seconds in history.seconds if seconds is not None]
     return {
@@ -89,6 +91,7 @@ def _figures(folder: Path, history: History) -> dict[str, Any]:
         "seconds": sum(timed) if timed and len(timed) == len(history.losses) else None,
         "best_step": history.best_step,
         "perplexity": None if history.best_step is None else history.best,
+        "chrf": history.best_chrf,
         "curve": {key: getattr(history, key) for key in ("losses", "validated_at", "perplexities")},
     }
 

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from course_lib.data import Codec, Corpus, Vocabulary
 from course_lib.data.vocabulary import EOS, SOS, UNK
-from course_lib.errors import CourseError
-from course_lib.planning.fine_tuning import inherited_codecs
 from course_lib.planning.recipe import Recipe
+from course_lib.storage.model_codecs import codecs_of
 
 Sentences = list[list[int]]
 _MOST_VALIDATED = 4000  # pairs or lines: more would slow training, and choose no better
@@ -25,11 +24,17 @@ class CorpusIds:
     valid: list[Sentences]
     length: int  # a language model's window, or the longest sentence to train on
     texts: list[Any]  # the lines or pairs that `train` was made from
+    valid_texts: list[Any]  # and those of `valid`
 
     @property
     def sizes(self) -> dict[str, int]:
         """The size of each side's vocabulary."""
         return {side: len(codec.vocabulary) for side, codec in self.codecs.items()}
+
+    @property
+    def can_renumber(self) -> bool:
+        """Whether both sides can spell any number. Read as words, a new one would be `<unk>`."""
+        return all(codec.tokeniser.unit in ("subword", "char") for codec in self.codecs.values())
 
     def lengths(self) -> NDArray[np.int64]:
         """[sides, training examples], in ids with `<eos>`."""
@@ -38,14 +43,12 @@ class CorpusIds:
 
 def encode_corpus(corpus: Corpus, recipe: Recipe) -> CorpusIds:
     """Make each side's codec, or take that of the model to fine-tune, and encode the text."""
-    if len(corpus.tokenisers) != len(recipe.sides):
-        raise CourseError("A language model trains on lines of text, and a translator on pairs.")
     held_out = corpus.splits.valid
     if corpus.parallel and held_out:  # pairs are taken evenly, but running text must run on
         held_out = held_out[:: math.ceil(len(held_out) / _MOST_VALIDATED)]
     held_out = held_out[:_MOST_VALIDATED]
 
-    codecs = inherited_codecs(recipe.start_from, corpus) if recipe.start_from else {}
+    codecs = codecs_of(recipe.start_from) if recipe.start_from else {}
     train, valid = [], []
     for side, name in enumerate(recipe.sides):
         train_lines, valid_lines = corpus.splits.train, held_out
@@ -58,7 +61,8 @@ def encode_corpus(corpus: Corpus, recipe: Recipe) -> CorpusIds:
             codecs[name], sentences = _build_and_encode(train_lines, corpus, recipe, side)
         train.append(sentences)
         valid.append([codecs[name].encode(line) for line in valid_lines])
-    return CorpusIds(codecs, train, valid, _length_limit(train, recipe), corpus.splits.train)
+    length = _length_limit(train, recipe)
+    return CorpusIds(codecs, train, valid, length, corpus.splits.train, held_out)
 
 
 def _build_and_encode(

@@ -34,7 +34,7 @@ def workload(recipe: Recipe, lengths: NDArray, limit: int, steps: int | None) ->
         too_long = 0
         batch_tokens = np.array([recipe.batch_size * recipe.length])
         epoch = int((lengths.sum() - 1) // batch_tokens[0])
-    return Workload(steps or recipe.steps or recipe.epochs * epoch, epoch, batch_tokens, too_long)
+    return Workload(steps or recipe.planned_steps(epoch), epoch, batch_tokens, too_long)
 
 
 def minutes(recipe: Recipe, config: Config, work: Workload) -> float | None:

@@ -3,7 +3,8 @@
 import os
 from dataclasses import replace
 
-from course_lib.data import Codec, Corpus
+from course_lib.data import Corpus
+from course_lib.data.tokeniser import units_by_side
 from course_lib.errors import CourseError
 from course_lib.files import PathLike
 from course_lib.planning.recipe import Recipe, without_sizes
@@ -30,19 +31,22 @@ def fine_tuning_recipe(recipe: Recipe, model: PathLike) -> Recipe:
         )
 
 
-def inherited_codecs(model: str, corpus: Corpus) -> dict[str, Codec]:
-    """Read the codecs of `model`, and refuse a corpus whose options would need others."""
+def require_same_text_options(model: str, corpus: Corpus) -> None:
+    """Refuse a corpus whose options would need other codecs than those of `model`."""
     codecs = codecs_of(model)
     vocabularies = tuple(codec.vocabulary for codec in codecs.values())
     if corpus.vocabularies and corpus.vocabularies != vocabularies:
         raise conflict_with_from("--vocab")
-    if corpus.texts:  # the user's own files, whose last tokeniser shows the options given
+    if corpus.origin:  # the user's own files, whose last tokeniser shows the options given
         asked, saved = corpus.tokenisers[-1], [codec.tokeniser for codec in codecs.values()]
+        units = units_by_side(corpus.origin.options["unit"], len(saved))
+        for unit, tokeniser in zip(units, saved, strict=True):
+            if unit not in (None, "auto", tokeniser.unit):
+                raise conflict_with_from("--unit")
         if asked.lowercase and not saved[-1].lowercase:
             raise conflict_with_from("--lowercase")
         if asked.simplify and not any(tokeniser.simplify for tokeniser in saved):
             raise conflict_with_from("--simplify")
-    return codecs
 
 
 def conflict_with_from(flag: str) -> CourseError:

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from course_lib.arguments import as_list
+from course_lib.arguments import as_list, require_positive
 from course_lib.data import Codec, Corpus
 from course_lib.data.reading.text import Text
 from course_lib.data.vocabulary import UNK
 from course_lib.planning import estimates
 from course_lib.planning.corpus_ids import CorpusIds, Sentences, encode_corpus
+from course_lib.planning.preparation import prepare_corpus
 from course_lib.planning.presets import preset
 from course_lib.planning.recipe import Recipe
 from course_lib.planning.report import Report
-from course_lib.planning.rereading import corpus_to_fine_tune
 from course_lib.planning.warnings import leaks, round_trip_warnings, text_warnings
 
 _UNITS = {
@@ -31,7 +31,10 @@ _MANY_EPOCHS = 30  # the `reference` language model has as many, and needs heavy
 def inspect(corpus: Corpus, recipe: Recipe | None = None, *, steps: int | None = None) -> Report:
     """Report what training would make of `corpus`. The default recipe is a quick preset."""
     recipe = recipe or preset("attention" if corpus.parallel else "lm")
-    corpus = corpus_to_fine_tune(corpus, recipe)
+    if steps is not None:
+        require_positive(steps=steps)
+        steps = int(steps)
+    corpus = prepare_corpus(corpus, recipe)
     return describe(corpus, recipe, encode_corpus(corpus, recipe), steps)
 
 
@@ -129,6 +132,10 @@ def _training_warnings(
     has_subword_source = corpus.parallel and ids.codecs["source"].tokeniser.unit == "subword"
     if recipe.subword_sampling and has_subword_source:
         many_epochs *= 2  # new cuts delay overfitting
+    elif recipe.subword_sampling:
+        yield "The source is not read as subwords, so the recipe's subword_sampling is off."
+    if recipe.renumbering and not ids.can_renumber:
+        yield "A side is read as whole words, so the recipe's renumbering is off."
     if work.epoch and work.steps > many_epochs * work.epoch and not too_small:
         yield (
             f"In {work.steps / work.epoch:,.0f} epochs the model will probably overfit; add more "
@@ -163,8 +170,6 @@ def _coverage_warnings(recipe: Recipe, ids: CorpusIds) -> Iterator[str]:
     advice = "more text, a larger --vocab-size or --unit subword may help"
     if recipe.start_from:
         advice = "fine-tuning adds no tokens, so training without --from may do better"
-        if len(ids.codecs) == 2:
-            advice += ", or --reverse if the sides are swapped"
     for (side, codec), sentences in zip(ids.codecs.items(), ids.valid, strict=True):
         coverage = _coverage(codec, sentences)
         if coverage is not None and coverage < 0.9:

@@ -6,6 +6,7 @@ more, and `book` is the original's.
 
 from dataclasses import replace
 
+from course_lib.arguments import require_positive
 from course_lib.errors import CourseError
 from course_lib.files import PathLike
 from course_lib.planning.fine_tuning import conflict_with_from, fine_tuning_recipe
@@ -239,16 +240,16 @@ def preset(
             if value is not None:
                 raise conflict_with_from(flag)
         recipe = fine_tuning_recipe(recipe, start_from)
+    if batch_size is not None:
+        recipe = replace(recipe, batch_size=batch_size)
+    if max_length is not None:
+        require_positive(max_length=max_length)
+        recipe = replace(recipe, length=max_length, longest=None)
+    if vocab_size is not None:
+        recipe = replace(recipe, max_sizes=(vocab_size,) * len(recipe.sides), subwords=vocab_size)
+    if learning_rate is not None:
+        recipe = replace(recipe, learning_rate=learning_rate)
     window = max_length if start_from is None else None  # a trained GPT keeps its own
-    recipe = apply_network_flags(
+    return apply_network_flags(
         recipe, cell=cell, width=width, layers=layers, heads=heads, dropout=dropout, window=window
-    )
-    return replace(
-        recipe,
-        batch_size=batch_size or recipe.batch_size,
-        length=max_length or recipe.length,
-        longest=None if max_length else recipe.longest,
-        max_sizes=tuple(vocab_size or size for size in recipe.max_sizes),
-        subwords=vocab_size or recipe.subwords,
-        learning_rate=learning_rate or recipe.learning_rate,
     )

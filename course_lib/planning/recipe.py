@@ -1,13 +1,28 @@
 """Everything that decides a run, apart from its data and its seed."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, is_dataclass, replace
+from numbers import Real
 from typing import Any, Literal
 
+import numpy as np
+
+from course_lib.arguments import require_known, require_positive
 from course_lib.data.subwords import DEFAULT_SIZE
 from course_lib.errors import CourseError
 from course_lib.planning.architectures import architecture_of, find_architecture
 from course_lib.planning.configs import SIZE_FIELDS, Config
+
+DEFAULT_EPOCHS = 5
+_COUNTS = ["subwords", "min_count", "batch_size", "length", "longest", "steps", "epochs"]
+_COUNTS += ["sampled", "sampled_until", "validate_every", "checkpoint_every"]
+_SHARES = ["fall", "beta_2", "label_smoothing", "renumbering", "subword_sampling"]
+# The settings that do nothing in a model with this number of sides.
+IDLE_SETTINGS = {
+    1: ["longest", "renumbering", "subword_sampling"],
+    2: ["sampled", "sampled_until", "activation_penalties"],
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +43,7 @@ class Recipe:
     length: int  # a language model's window, or a translator's longest sentence in ids
     longest: int | None = None  # `length` rises up to this, if need be, to keep 98% of the pairs
     steps: int | None = None
-    epochs: int = 5  # the length of the run if `steps` is None
+    epochs: int | None = None  # in place of `steps`; with neither, a run has `DEFAULT_EPOCHS`
     optimizer: Literal["adam", "muon", "sgd"]  # only "sgd" keeps one learning rate throughout
     learning_rate: float
     fall: float = 0.5  # the share of the run over which the rate falls to zero
@@ -53,6 +68,23 @@ class Recipe:
             if type(config) is not find_architecture(self.architecture).config:
                 object.__setattr__(self, "architecture", architecture_of(config))
             object.__setattr__(self, "network", without_sizes(asdict(config)))
+        for name, value in vars(self).items():
+            object.__setattr__(self, name, _without_numpy(value))
+            if value is not None:
+                _require_possible(name, getattr(self, name))
+        if self.steps and self.epochs:
+            raise CourseError(
+                f"The recipe has both steps={self.steps} and epochs={self.epochs}; "
+                "set one of them to None."
+            )
+        for name in IDLE_SETTINGS.get(len(self.max_sizes), []):
+            if getattr(self, name):
+                task = "language model" if len(self.max_sizes) == 2 else "translator"
+                raise CourseError(f"The recipe's {name} is only for a {task}.")
+
+    def planned_steps(self, epoch: int) -> int:
+        """The length of the run, if an epoch has this many steps."""
+        return self.steps or (self.epochs or DEFAULT_EPOCHS) * epoch
 
     @property
     def sides(self) -> list[str]:
@@ -77,3 +109,32 @@ def with_network(recipe: Recipe, **changes: Any) -> Recipe:
 def without_sizes(settings: Mapping[str, Any]) -> dict[str, Any]:
     """A network's settings, less the sizes of its vocabularies."""
     return {name: value for name, value in settings.items() if name not in SIZE_FIELDS.values()}
+
+
+def _without_numpy(value: Any) -> Any:
+    """`value` with Python's numbers in place of NumPy's, which `model.json` cannot hold."""
+    if isinstance(value, Mapping):
+        return {name: _without_numpy(item) for name, item in value.items()}
+    if isinstance(value, tuple):
+        return tuple(_without_numpy(item) for item in value)
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _require_possible(name: str, value: Any) -> None:
+    """Refuse a value that the recipe's field `name` cannot have."""
+    number = float(value) if isinstance(value, Real) else math.nan  # NaN is in no range
+    if name in _COUNTS:
+        require_positive(**{name: value})
+    elif name == "max_sizes":
+        for size in value:
+            require_positive(vocab_size=size)
+    elif name in _SHARES and not 0 <= number <= 1:
+        raise CourseError(f"{name} is a number from 0 to 1, not {value!r}.")
+    elif name in ("learning_rate", "clip") and not 0 < number < math.inf:
+        raise CourseError(f"{name} is a number above 0, not {value!r}.")
+    elif name == "weight_decay" and not 0 <= number < math.inf:
+        raise CourseError(f"{name} is a number from 0 up, not {value!r}.")
+    elif name == "optimizer":
+        require_known([value], ["adam", "muon", "sgd"], "optimizer")
+    elif name == "loss_per":
+        require_known([value], ["row", "token"], "loss_per")

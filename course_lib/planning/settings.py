@@ -5,7 +5,7 @@ from dataclasses import MISSING, fields
 
 from course_lib.data import Tokeniser
 from course_lib.planning.architectures import ARCHITECTURES
-from course_lib.planning.recipe import Recipe
+from course_lib.planning.recipe import DEFAULT_EPOCHS, IDLE_SETTINGS, Recipe
 from course_lib.storage.folder import Settings
 
 _EXPLANATIONS = {
@@ -18,12 +18,17 @@ def flat_settings(settings: Settings) -> Settings:
     """What a `model.json` holds, under names such as "network width" and "learning_rate".
 
     A field that was added to a class after the model was saved gets its default. Entries that
-    follow from others are left out, and so is `origin`, since a renamed file is the same data.
+    follow from others or do nothing are left out, and so is `origin`, since a renamed file is the
+    same data.
     """
     training = _without(settings["training"], "test_sha256", "origin")
     if isinstance(training.get("recipe"), dict):
         recipe = _defaults(Recipe) | training.pop("recipe")
-        training |= _without(recipe, "architecture", "network", "subwords")
+        recipe["epochs"] = None if recipe["steps"] else recipe["epochs"] or DEFAULT_EPOCHS
+        if training.get("given_vocabulary"):
+            del recipe["max_sizes"]
+        idle = IDLE_SETTINGS[len(settings["text"])]
+        training |= _without(recipe, "architecture", "network", "subwords", *idle)
 
     nested = {"kind": settings["kind"], **training, "network": settings["network"]}
     if settings["kind"] in ARCHITECTURES:

@@ -5,7 +5,6 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ import safetensors.numpy
 from numpy.typing import ArrayLike
 
 from course_lib.errors import CourseError
-from course_lib.files import PathLike, write_atomically
+from course_lib.files import PathLike, as_path, write_atomically
 
 
 class Header(NamedTuple):
@@ -58,7 +57,8 @@ def read_header(path: PathLike) -> Header:
 
 @contextmanager
 def _opened(path: PathLike) -> Iterator[safetensors.safe_open]:
-    if not Path(path).is_file():
+    path = as_path(path)
+    if not path.is_file():
         raise CourseError(f"{path} does not exist.")
     try:
         with safetensors.safe_open(path, "numpy") as file:

@@ -8,7 +8,7 @@ from typing import Any
 
 from course_lib.data import read_lines, write_lines
 from course_lib.errors import CourseError
-from course_lib.files import LOCK, PathLike, bundled, leftovers
+from course_lib.files import LOCK, PathLike, as_path, bundled, leftovers
 from course_lib.progress import note
 from course_lib.storage.arrays import Header, read_header
 from course_lib.storage.older_formats import upgrade_settings
@@ -30,14 +30,14 @@ def shipped_models() -> dict[str, Path]:
 
 def find_model(name: PathLike) -> Path:
     """The folder `name` if it holds a model, or else the folder of the shipped model `name`."""
-    shipped = shipped_models()
-    if (Path(name) / SETTINGS).exists():
+    shipped, folder = shipped_models(), as_path(name)
+    if (folder / SETTINGS).exists():
         if name in shipped:
             note(f"Using the folder {name} here, and not the model that comes with the course.")
-        return Path(name)
+        return folder
     if str(name) not in shipped:
         raise CourseError(
-            f"{name} is not a saved model: there is no {Path(name).absolute() / SETTINGS}, and "
+            f"{name} is not a saved model: there is no {folder.absolute() / SETTINGS}, and "
             f"the course comes only with {', '.join(shipped)}."
         )
     return shipped[str(name)]

@@ -26,9 +26,7 @@ class AugmentedBatches(SentenceBatches):
         )
         self._ids, self._device_name = ids, device
         self._source, self._target = ids.codecs["source"], ids.codecs["target"]
-        # Read as words, a new number would be <unk>.
-        units = {self._source.tokeniser.unit, self._target.tokeniser.unit}
-        self._renumbering = recipe.renumbering if units <= {"subword", "char"} else 0
+        self._renumbering = recipe.renumbering if ids.can_renumber else 0
         rate = recipe.subword_sampling if self._source.tokeniser.unit == "subword" else 0
         self._sample_subwords = SubwordSampler(self._source.vocabulary, rate)
 

@@ -27,10 +27,11 @@ class Checkpoints:
         optimizer: keras.Optimizer,
         carried: Sequence[tf.Variable],
         validate: Callable[[], float],
+        chrf: Callable[[], float] | None,
         report: Callable[[str], None],
     ) -> None:
         self.folder, self.model = folder, model
-        self.validate, self.report = validate, report
+        self.validate, self.chrf, self.report = validate, chrf, report
         self.state = named_state(model, optimizer, carried)
         self._in_order = [*model.variables, *optimizer.variables, *carried]
 
@@ -39,7 +40,7 @@ class Checkpoints:
         if (self.folder / CHECKPOINT).exists():
             history = self._read()
         else:
-            history = History()
+            history = History(chrfs=[] if self.chrf else None)
             self.folder.mkdir(parents=True, exist_ok=True)
             self._write(history)  # a full disk shows now, not later
         if history.perplexities and not (self.folder / WEIGHTS).exists():
@@ -54,18 +55,23 @@ class Checkpoints:
         largest = [np.abs(variable.numpy()).max(initial=0) for variable in self.state.values()]
         self.require_finite(np.max(largest), "largest weight", step)
         if validating:
-            perplexity = self.require_finite(self.validate(), "validation perplexity", step)
-            if perplexity < history.best:
-                # Before the checkpoint, so that a kill in between only repeats work.
-                save_weights(self.model, self.folder / WEIGHTS)
-            recent = history.losses[max(history.validated_at, default=0) :]
-            loss = f"{sum(recent) / len(recent):5.2f}" if recent else "    -"
-            history.validated_at.append(step)
-            history.perplexities.append(perplexity)
-            self.report(
-                f"step {step:5}   training loss {loss}   validation perplexity {perplexity:6.1f}"
-            )
+            self._validate(history, step)
         self._write(history)
+
+    def _validate(self, history: History, step: int) -> None:
+        perplexity = self.require_finite(self.validate(), "validation perplexity", step)
+        recent = history.losses[max(history.validated_at, default=0) :]
+        loss = f"{sum(recent) / len(recent):5.2f}" if recent else "    -"
+        line = f"step {step:5}   training loss {loss}   validation perplexity {perplexity:6.1f}"
+        if self.chrf and history.chrfs is not None:  # a run that began without chrF goes on so
+            history.chrfs.append(self.chrf())
+            line += f"   chrF {history.chrfs[-1]:4.1f}"
+        history.validated_at.append(step)
+        history.perplexities.append(perplexity)
+        if history.best_step == step:
+            # Before the checkpoint, so that a kill in between only repeats work.
+            save_weights(self.model, self.folder / WEIGHTS)
+        self.report(line)
 
     def finish(self, history: History) -> History:
         """Put the best weights back in the model, and return the final history."""
@@ -99,6 +105,8 @@ class Checkpoints:
         if history.validated_at[-1] == step:  # `save` validates this step again
             history.validated_at.pop()
             history.perplexities.pop()
+            if history.chrfs:
+                history.chrfs.pop()
         history.restored_at = step
         self.save(history, validating=True)
 

@@ -67,8 +67,9 @@ class LanguageModellingTask(Task):
 
         def sampled() -> tf.Tensor:
             seed = tf.stack([np.int64(self._seed), step])  # so a resumed run draws the same tokens
+            table, bias, smoothing = network.output_table, network.bias, recipe.label_smoothing
             return sampled_cross_entropy(
-                features, targets, network.output_table, network.bias, self._log_q, count, seed
+                features, targets, table, bias, self._log_q, count, seed, smoothing=smoothing
             )
 
         if recipe.sampled_until is None:

@@ -5,13 +5,12 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from course_lib.arguments import require_positive
 from course_lib.backend import keras, tf
 from course_lib.batching.base import Batches
-from course_lib.files import PathLike
+from course_lib.files import PathLike, as_path
 from course_lib.progress import progress_bar
 from course_lib.storage.history import History
 from course_lib.training.checkpoint import Checkpoints
@@ -39,6 +38,7 @@ def fit(
     team: "Replicas | None" = None,
     stop: Callable[[History], bool] | None = None,
     checkpoint_seconds: float = math.inf,
+    chrf: Callable[[], float] | None = None,
 ) -> History:
     """Call `train_step(*batch)`, which returns a loss, until `steps` steps are done in all.
 
@@ -48,13 +48,17 @@ def fit(
     the weights of an unbroken run, provided that all state is in the built model, the optimizer,
     the variables in `carried`, and the position of `batches`. `team` is for several workers.
 
+    If a new run is given `chrf`, the weights for which `chrf()` is highest are kept instead.
+
     `stop(history)` is asked before each step, and ends training early. A checkpoint is also written
     after `checkpoint_seconds` without one. Several workers would not agree on either of these.
     """
     require_positive(steps=steps, validate_every=validate_every, checkpoint_every=checkpoint_every)
     with tempfile.TemporaryDirectory() if folder is None else nullcontext(folder) as place:
         open_checkpoints = team.checkpoints if team else Checkpoints
-        checkpoints = open_checkpoints(Path(place), model, optimizer, carried, validate, report)
+        checkpoints = open_checkpoints(
+            as_path(place), model, optimizer, carried, validate, chrf, report
+        )
         history = checkpoints.resume(validate_first)
         done = len(history.losses)
         if done:

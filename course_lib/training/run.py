@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Callable
-from pathlib import Path
+from numbers import Integral
 
+from course_lib.arguments import require_positive
 from course_lib.backend import keras
 from course_lib.data import Corpus
 from course_lib.errors import CourseError
-from course_lib.files import PathLike
+from course_lib.files import PathLike, as_path
 from course_lib.models import TextModel, load_weights
 from course_lib.models.interfaces import build_network
 from course_lib.planning import Recipe
 from course_lib.planning.corpus_ids import encode_corpus
 from course_lib.planning.estimates import too_large_for_memory
 from course_lib.planning.inspection import describe
-from course_lib.planning.rereading import corpus_to_fine_tune, read_again, reading_rules
+from course_lib.planning.preparation import beginning_of, prepare_corpus
 from course_lib.progress import note
 from course_lib.storage.folder import WEIGHTS, find_model
 from course_lib.storage.history import History
@@ -49,12 +50,17 @@ def train(
     as in `open_device`. `report` gets the notes, the warnings and the validation scores.
     `stop` and `checkpoint_seconds` go to `fit`.
     """
+    if steps is not None:
+        require_positive(steps=steps)
+    if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
+        raise CourseError(f"seed is a whole number from 0 to {2**32 - 1}, not {seed!r}.")
+    seed = int(seed)
     team = find_replicas()  # None, unless there are several GPUs or `TF_CONFIG` names workers
-    out, device = Path(out), shared_device(device)
-    rules = reading_rules(out, corpus)  # a run that resumes reads its files as it did at first
+    out, device = as_path(out), shared_device(device)
+    beginning = beginning_of(out, corpus)  # a run that resumes reads its text as it did at first
     if team:
-        rules = team.from_chief(rules)  # only the chief need have the folder
-    corpus = corpus_to_fine_tune(read_again(corpus, **rules), recipe)
+        beginning = team.from_chief(beginning)  # only the chief need have the folder
+    corpus = prepare_corpus(corpus, recipe, beginning)
     if too_small := corpus.too_small():
         raise CourseError(too_small)
 
@@ -70,13 +76,13 @@ def train(
         network = build_network(recipe.architecture, config)
         model = TextModel(network, ids.codecs, run_record(recipe, corpus, seed))
         if recipe.start_from:
-            load_weights(network, find_model(Path(recipe.start_from)) / WEIGHTS)
+            load_weights(network, find_model(as_path(recipe.start_from)) / WEIGHTS)
         task = TASKS[tuple(recipe.sides)](network, recipe, ids, seed, device)
         del ids  # the batcher has them, in far less memory
 
         epoch = len(task.batches)
-        planned = recipe.steps or recipe.epochs * epoch
-        steps = planned if steps is None else steps
+        planned = recipe.planned_steps(epoch)
+        steps = planned if steps is None else int(steps)
         if team:
             team.begin_run(model, corpus, out, steps)
         else:
@@ -104,5 +110,6 @@ def train(
             team=team,
             stop=stop,
             checkpoint_seconds=checkpoint_seconds,
+            chrf=task.chrf,
         )
     return model

@@ -12,6 +12,7 @@ class Task:
     signature: list[tf.TensorSpec]  # of a batch
     tokens_per_batch: float  # on average
     validate: Callable[[], float]  # returns the validation perplexity
+    chrf: Callable[[], float] | None = None  # a translator's, on the validation set
 
     def __init__(
         self, network: keras.Model, recipe: Recipe, carried: Sequence[tf.Tensor] = ()

@@ -69,15 +69,11 @@ def recipe_and_corpus(args: argparse.Namespace) -> tuple["Recipe", "Corpus"]:
 
 
 def _own_corpus(args: argparse.Namespace, recipe: "Recipe") -> "Corpus":
-    """The files in --data. Without --unit, a new GPT reads subwords, and the rest choose a unit."""
+    """The files in --data."""
     from course_lib.data import Corpus
     from course_lib.data.reading.options import PREPARING, READING
-    from course_lib.data.subwords import LEAST_SIZE
 
     options = flags.file_options(args, READING + PREPARING)
-    if not args.unit and recipe.subwords >= LEAST_SIZE:  # a smaller vocabulary can only be of words
-        has_vocabulary = args.vocab or args.start_from
-        options["unit"] = "subword" if args.model == "gpt" and not has_vocabulary else "auto"
     return Corpus.from_files(*args.data, parallel=len(recipe.sides) == 2, **options)
 
 
@@ -89,9 +85,6 @@ def _course_corpus(args: argparse.Namespace, recipe: "Recipe") -> "Corpus":
     translates = len(recipe.sides) == 2
     allowed = {"unit", "reverse"} if translates else {"unit"}
     flags.file_options(args, {*READING, *PREPARING} - allowed)  # refuses any that is set
-    if not translates:
-        return Corpus.named("ptb").with_unit(args.unit or "auto")
-    english = "subword" if (args.model, args.preset) == ("transformer", "reference") else "auto"
-    if args.reverse:
-        return Corpus.named("tatoeba-reversed").with_unit(args.unit or f"auto,{english}")
-    return Corpus.named("tatoeba").with_unit(args.unit or f"{english},auto")
+    pairs = "tatoeba-reversed" if args.reverse else "tatoeba"
+    corpus = Corpus.named(pairs if translates else "ptb")
+    return corpus.with_unit(args.unit) if args.unit else corpus

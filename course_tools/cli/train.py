@@ -3,6 +3,8 @@
 import argparse
 import os
 
+from course_lib.errors import CourseError
+from course_lib.files import as_path
 from course_lib.progress import note
 from course_tools.cli.flags import add_data, whole
 from course_tools.cli.run_flags import MODELS, add_run_flags, recipe_and_corpus
@@ -20,9 +22,16 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from course_lib.planning.preparation import require_agreement
+    from course_lib.storage.folder import require_model_folder
+
     if args.device == "cpu":
         os.environ["CUDA_VISIBLE_DEVICES"] = "-1"  # or TensorFlow would still compute there
+    require_model_folder(as_path(args.out))
     recipe, corpus = recipe_and_corpus(args)
+    require_agreement(corpus, recipe)  # `train` checks too, but only once TensorFlow has loaded
+    if too_small := corpus.too_small():
+        raise CourseError(too_small)
 
     from course_lib.training import train
 

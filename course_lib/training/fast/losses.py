@@ -24,8 +24,8 @@ def fused_cross_entropy(
     features, targets, mask = _flatten(features, targets, mask)
     table, bias = tf.convert_to_tensor(table), tf.convert_to_tensor(bias)
     target_logits = _logits_of(targets, features, table, bias)
-    if smoothing:  # the mean logit is the logit of the mean embedding
-        mean_logits = tf.linalg.matvec(features, tf.reduce_mean(table, 0)) + tf.reduce_mean(bias)
+    if smoothing:
+        mean_logits = _mean_logits(features, table, bias)
         target_logits = (1 - smoothing) * target_logits + smoothing * mean_logits
     losses = _log_sum_exp(features, table, bias) - target_logits
     return tf.reduce_sum(losses * mask)
@@ -40,6 +40,7 @@ def sampled_cross_entropy(
     count: int,
     seed: tf.Tensor,
     mask: tf.Tensor | float = 1.0,
+    smoothing: float = 0.0,
 ) -> tf.Tensor:
     """An estimate of `cross_entropy` from `count` wrong tokens, drawn with probabilities q.
 
@@ -55,6 +56,8 @@ def sampled_cross_entropy(
     wrong = tf.reduce_logsumexp(logits, axis=1)
     right = _logits_of(targets, features, table, bias)
     losses = tf.nn.softplus(wrong - right)  # -ln(exp(right) / (exp(right) + exp(wrong)))
+    if smoothing:
+        losses += smoothing * (right - _mean_logits(features, table, bias))
     return tf.reduce_sum(losses * mask)
 
 
@@ -84,6 +87,11 @@ def _log_sum_exp(
 def _logits_of(ids: tf.Tensor, features: tf.Tensor, table: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
     """One logit for each row of `features`: that of the row's id."""
     return tf.reduce_sum(features * tf.gather(table, ids), axis=1) + tf.gather(bias, ids)
+
+
+def _mean_logits(features: tf.Tensor, table: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
+    """Each row's mean logit, which is the logit of the mean embedding."""
+    return tf.linalg.matvec(features, tf.reduce_mean(table, 0)) + tf.reduce_mean(bias)
 
 
 def _flatten(
