@@ -12,6 +12,7 @@ from course_lib.planning.recipe import Recipe
 from course_lib.planning.rereading import corpus_to_fine_tune, read_again, reading_rules
 from course_lib.storage.folder import SETTINGS, blaming_settings, holds_weights, read_settings
 from course_lib.storage.model_codecs import codecs_of
+from course_lib.storage.training_text import without_seen
 
 
 class Beginning(TypedDict):
@@ -47,14 +48,16 @@ def require_agreement(corpus: Corpus, recipe: Recipe) -> None:
 
 
 def prepare_corpus(corpus: Corpus, recipe: Recipe, beginning: Beginning | None = None) -> Corpus:
-    """`corpus` in the units and the direction that `recipe` needs, or in which a run began."""
+    """`corpus` in the units, direction and split that `recipe` needs, or in which a run began."""
     require_agreement(corpus, recipe)
     changes = dict(beginning["rules"]) if beginning else {}
     if recipe.start_from:
         corpus = corpus_to_fine_tune(read_again(corpus, **changes), recipe)
-        if corpus.parallel and not (beginning and beginning["fingerprint"] == corpus.fingerprint()):
-            return _in_direction_of(recipe.start_from, corpus)
-        return corpus
+        if beginning and beginning["fingerprint"] == corpus.fingerprint():
+            return corpus
+        if corpus.parallel:
+            corpus = _in_direction_of(recipe.start_from, corpus)
+        return without_seen(corpus, recipe.start_from)
 
     if corpus.default_units and not corpus.vocabularies:
         units = _default_units(corpus, recipe, beginning)

@@ -9,7 +9,10 @@ from course_lib.planning.recipe import DEFAULT_EPOCHS, IDLE_SETTINGS, Recipe
 from course_lib.storage.folder import Settings
 
 _EXPLANATIONS = {
-    "data_sha256": "it was trained on other data, or on another split of it",
+    "data_sha256": (
+        "it was trained on other data, on another split of it, or on files that an earlier "
+        "release read differently"
+    ),
     "start_sha256": "it started from other weights than --from gives",
 }
 

@@ -7,7 +7,8 @@ from course_tools.cli.run_flags import MODELS, add_run_flags, recipe_and_corpus
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", nargs="+", metavar="FILE", help="one table of pairs, or two aligned files")
+    about = "one table of pairs, two aligned files, or text files for lm and gpt"
+    add("data", nargs="+", metavar="FILE", help=about)
     add("--model", choices=MODELS, default="attention", help="lm and gpt read plain text")
     add("--json", action="store_true", help="print JSON")
     add_run_flags(parser)
