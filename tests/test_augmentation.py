@@ -126,7 +126,7 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path):
 
 @pytest.mark.slow
 def test_the_last_weights_can_be_loaded_in_place_of_the_best(tmp_path):
-    start = train(RECIPE, CORPUS, tmp_path / "start", steps=6)
+    start = train(replace(RECIPE, learning_rate=0.1, steps=60), CORPUS, tmp_path / "start")
     harmful = replace(
         RECIPE, start_from=str(tmp_path / "start"), learning_rate=50.0, unigram_bias=False
     )

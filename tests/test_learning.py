@@ -42,7 +42,7 @@ def test_a_recurrent_translator_learns_to_read_digits_with_adam(name, options, d
     model = TextModel.load(tmp_path)
     assert recipe.optimizer == "adam"
     assert evaluate(model, corpus.splits.test)["bleu"] > 80
-    assert Decoder(model).translate(["Four two seven."]) == ["四二七。"]
+    assert Decoder(model).translate(["four two seven."]) == ["四二七。"]
 
 
 def test_a_transformer_learns_with_muon_and_is_fine_tuned(course, digits, tmp_path):

@@ -118,8 +118,8 @@ def test_which_unit_is_chosen(course, german, digits):
     assert units(german) == ["subword", "subword"] and units(digits) == ["subword", "char"]
     assert units(german, "--model", "lm") == ["word"]
     assert units(german, "--vocab-size", 100) == ["word", "word"]  # too few for the bytes
-    assert Corpus.from_files(german).tokenisers == (Tokeniser(lowercase=True), Tokeniser())
-    assert Corpus.from_files(german, unit="auto").tokenisers == (SUBWORD, SUBWORD)
+    assert Corpus.from_files(german).tokenisers == (SUBWORD, SUBWORD)
+    assert Corpus.from_files(german, unit="word").tokenisers[1] == Tokeniser()
     assert all(t.lowercase for t in Corpus.from_files(german, unit="auto", lowercase=1).tokenisers)
 
 

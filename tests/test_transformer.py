@@ -17,6 +17,7 @@ from course_lib.models.layers import MASKED
 from course_lib.models.transformer import sinusoids
 from course_lib.planning import inspect, preset
 from course_lib.planning.architectures import least_weights
+from course_lib.planning.preparation import prepare_corpus
 from course_tools.cli import make_parser
 from course_tools.cli.run_flags import recipe_and_corpus
 
@@ -115,5 +116,6 @@ def test_reference_reads_tatoebas_english_as_subwords_with_capitals(flags, wante
     args = make_parser().parse_args(
         ["train", "transformer", "--preset=reference", "--out=x", *flags]
     )
-    _, corpus = recipe_and_corpus(args)
+    recipe, corpus = recipe_and_corpus(args)
+    corpus = prepare_corpus(corpus, recipe)
     assert [(side.unit, side.lowercase) for side in corpus.tokenisers] == wanted
