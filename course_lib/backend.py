@@ -7,6 +7,9 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from course_lib.threads import follow_processor_limit
+
+follow_processor_limit()
 os.environ["KERAS_BACKEND"] = "tensorflow"
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # Take GPU memory as it is needed, so that two lessons' kernels can share one card.
@@ -42,9 +45,13 @@ with _stderr_shown_only_on_failure():
 
     tf.config.list_physical_devices()  # the search for a GPU is noisy too
 
+# Keras has read ~/.keras/keras.json, in which another project may have left other defaults.
+keras.config.set_floatx("float32")
+keras.config.set_epsilon(1e-7)
+keras.config.set_image_data_format("channels_last")
 # RTX 30 and later cards would keep only 10 bits of each factor: too few for the lessons' checks.
 tf.config.experimental.enable_tensor_float_32_execution(False)
-# Keras 3.16 warns that RNN layers do not hand a mask on. The course gives each layer its own.
+# Keras 3.16 warns that an RNN layer does not hand its mask on. Lesson 08 explains why it need not.
 warnings.filterwarnings("ignore", "Layer .* was passed an input with a mask attached")
 
 __all__ = ["keras", "tf"]

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from course_lib.classroom.hiding import advice, hiding_files
 from course_lib.classroom.setup import PYTHON, within
 from course_lib.data.download.catalogue import CATALOGUE
 from course_lib.data.download.fetching import is_fetched
@@ -35,6 +36,7 @@ def examine() -> Iterator[Finding]:
     checks: dict[str, Callable[[], Iterator[Finding]]] = {
         "Python": _python,
         "libraries": _libraries,
+        "your files": _own_files,
         "TensorFlow": _tensorflow,
         "memory": _memory,
         "data": _data,
@@ -71,6 +73,12 @@ def _libraries() -> Iterator[Finding]:
         yield Finding("libraries", "ok", ", ".join(f"{name} {versions[name]}" for name in shown))
 
 
+def _own_files() -> Iterator[Finding]:
+    for folder in (Path.cwd(), Path.cwd() / "workspace"):
+        for path in hiding_files(folder):
+            yield Finding("your files", "FAIL", advice(path))
+
+
 def _tensorflow() -> Iterator[Finding]:
     """Try it in a process of its own, since on a processor without AVX the import kills Python."""
     done = _run_python("-c", _TRY_TENSORFLOW)
@@ -103,7 +111,7 @@ def try_gpu(device: str = "GPU:0") -> Finding:
 
 
 def _run_python(*arguments: str) -> subprocess.CompletedProcess[str]:
-    command = [sys.executable, *arguments]
+    command = [sys.executable, "-P", *arguments]  # -P: import nothing from the current folder
     return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=600)
 
 

@@ -80,7 +80,8 @@ def open_lab(
         news = f" Copied {counted(len(copied), 'new notebook')} there." if copied else ""
         note(f"Your work is in {folder}.{news}")
         _offer_update(folder)
-    command = [sys.executable, "-m", "jupyterlab", *_flags(jupyter_flags, folder)]
+    # With -P, a file of the student's such as random.py cannot stop Jupyter from starting.
+    command = [sys.executable, "-P", "-m", "jupyterlab", *_flags(jupyter_flags, folder)]
     environment = _environment(read_settings(folder).language)
     with subprocess.Popen(command, cwd=folder, env=environment) as jupyter:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is Jupyter's to answer

@@ -9,24 +9,25 @@ from course_lib.files import in_repository, notebooks
 
 _BINDER = "https://mybinder.org/v2"
 COLAB = "colab"  # the folder in the repository that has the copies from `course handout --colab`
+NO_COMMITS = "{} is a commit, which nbgitpuller cannot pull. For its links, give a branch."
 
 
 def lesson_links(repository: str, ref: str, hub: str | None = None) -> dict[str, dict[str, str]]:
     """For each notebook, its "binder" and "nbgitpuller" links. Nothing is fetched.
 
     The second pulls the repository into a student's account on the JupyterHub at `hub`. Without a
-    hub, it does so in a Binder.
+    hub, it does so in a Binder. A commit has no such link, so with `hub` it is refused.
     """
     require_ref(ref)
     url = repository_url(repository)
     binder = f"{_BINDER}/{_binder_name(url)}/{quote(ref, safe='')}"
     links = {}
     for notebook in notebooks():
-        pull = _pull(url, ref, in_repository(notebook))
-        links[notebook.stem] = {
-            "binder": _on_binder(binder, f"lab/tree/workspace/{notebook.name}"),
-            "nbgitpuller": _on_hub(hub, pull) if hub else _on_binder(binder, pull),
-        }
+        row = {"binder": _on_binder(binder, f"lab/tree/workspace/{notebook.name}")}
+        if hub or not is_commit(ref):
+            pull = _pull(url, ref, in_repository(notebook))
+            row["nbgitpuller"] = _on_hub(hub, pull) if hub else _on_binder(binder, pull)
+        links[notebook.stem] = row
     return links
 
 
@@ -65,6 +66,11 @@ def require_ref(ref: str) -> None:
         raise CourseError(f"{ref!r} is not the name of a tag, a branch or a commit.")
 
 
+def is_commit(ref: str) -> bool:
+    """Whether `ref` looks like a hash. Digits alone are more likely a branch named by a date."""
+    return bool(re.fullmatch(r"[0-9a-f]{7,40}", ref)) and not ref.isdecimal()
+
+
 def _binder_name(url: str) -> str:
     host, path = _split(url, "repository")
     if host == "github.com":
@@ -80,6 +86,8 @@ def _on_binder(binder: str, page: str) -> str:
 
 def _pull(url: str, branch: str, file: str) -> str:
     """The page of a Jupyter server at which nbgitpuller pulls a repository and opens `file`."""
+    if is_commit(branch):
+        raise CourseError(NO_COMMITS.format(branch))
     pulled = f"lab/tree/{url.split('/')[-1]}/{file}"
     return "git-pull?" + urlencode({"repo": url, "branch": branch, "urlpath": pulled})
 

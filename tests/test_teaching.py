@@ -111,6 +111,15 @@ def test_a_schools_hub(hub, capsys):
     assert "https://www.a.example/j/hub/user-redirect/git-pull?repo=" in capsys.readouterr().out
 
 
+def test_a_commit_gets_every_link_but_nbgitpullers(course):
+    command = ["links", "https://github.com/school/course", "--ref", "22cd391"]
+    status, out, err = course(*command)
+    assert status == 0 and "mybinder" in out and "git-pull" not in out and "a commit" in err
+    status, out, err = course(*command, "--hub", "https://hub.example")
+    assert status == 1 and not out and "a commit" in err
+    assert "git-pull" in course(*command[:-1], "20270901")[1]
+
+
 @pytest.mark.parametrize(
     ("repository", "ref"),
     [

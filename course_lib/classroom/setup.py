@@ -14,6 +14,11 @@ PYTHON = (3, 11), (3, 14)
 TENSORFLOW = (2, 20), (2, 22)
 # Colab and Kaggle set these. There a student cannot choose the versions.
 _HOSTS = {"COLAB_RELEASE_TAG", "KAGGLE_KERNEL_RUN_TYPE"}
+_ON_BINDER = (
+    "Binder ends this session after ten minutes in which no cell runs, and deletes your answers.\n"
+    "To keep them, save the notebook and choose File, Download, before every pause.\n"
+    "To carry on in a new session, drag that file into the list of files on the left."
+)
 
 
 def prepare(tensorflow: bool = True) -> None:
@@ -26,6 +31,8 @@ def prepare(tensorflow: bool = True) -> None:
 
     plots.use_style()
     watch_cells()
+    if "BINDER_LAUNCH_HOST" in os.environ:
+        print(_ON_BINDER)
     print("Ready.")
 
 
