@@ -1,4 +1,4 @@
-"""Write every table of lessons, count, closing link and glossary again, in each language.
+"""Write every table of lessons, count, closing link and glossary again, and the reference.
 
     python -m course_tools.authoring.tables
 
@@ -16,6 +16,7 @@ from course_lib.errors import CourseError
 from course_lib.files import LANGUAGES, bundled, in_repository, write_atomically
 from course_tools.authoring.facts import Lesson, read_lessons
 from course_tools.authoring.pieces import english_pieces
+from course_tools.authoring.reference import reference_page
 from course_tools.notebook.document import as_bytes, has_tag, prose, read_notebook
 from course_tools.workspace.editions import Piece, read_pieces, text_fingerprint, translation_of
 
@@ -162,6 +163,9 @@ def stale_files() -> dict[Path, bytes]:
                     f"<!-- {key} {p.fingerprint} -->\n{p.text}\n" for key, p in edited.items()
                 ]
                 files[translation] = "\n".join(marked).encode()
+    reference, page = bundled("docs/reference.md"), reference_page()
+    if not reference.exists() or reference.read_text("utf-8") != page:
+        files[reference] = page.encode()
     return files
 
 
