@@ -38,6 +38,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows is not UTF-8 by default
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # nbformat would import this optional checker of addresses, which takes most of a second.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     parser = make_parser()
     args, rest = parser.parse_known_args(argv)
     if args.command == "lab":  # it passes other flags on to Jupyter
