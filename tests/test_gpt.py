@@ -14,6 +14,7 @@ from course_lib.models import GPT, GPTConfig, TextModel, generate, sampling
 from course_lib.models.gpt import rotate
 from course_lib.planning import preset
 from course_lib.planning.architectures import least_weights
+from course_lib.planning.preparation import prepare_corpus
 from course_tools.cli import make_parser
 from course_tools.cli.run_flags import recipe_and_corpus
 
@@ -96,4 +97,5 @@ def test_a_flag_that_cannot_work_is_named(options, message):
 )
 def test_only_a_gpt_reads_a_users_text_as_subwords_by_default(digits, model, flags, unit):
     args = make_parser().parse_args(["train", model, "--out=x", f"--data={digits}", *flags])
-    assert recipe_and_corpus(args)[1].tokenisers[0].unit == unit
+    recipe, corpus = recipe_and_corpus(args)
+    assert prepare_corpus(corpus, recipe).tokenisers[0].unit == unit
