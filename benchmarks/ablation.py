@@ -80,7 +80,9 @@ def measure(lesson: dict[str, Any], name: str) -> dict[str, Any]:
 
 def shipped_by_length(lesson: dict[str, Any], name: str) -> dict[str, float]:
     sources = list(lesson["valid"])
-    translations = Decoder(TextModel.shipped(name)).translate(sources)
+    model = TextModel.shipped(name)
+    model.by_sentence = False  # or a long source would be translated in short pieces
+    translations = Decoder(model).translate(sources)
     bleus = lesson["bleu_by_length"](dict(zip(sources, translations, strict=True)))
     return {span: round(bleu, 2) for span, bleu in bleus.items()}
 
