@@ -22,6 +22,7 @@ sys.exit(main())
         ("train lm --out run --data absent.txt", "absent.txt"),
         ("train lm --out run --encoding gbk", "--encoding"),
         ("train transformer --out run --heads 7", "heads"),
+        ("train lm --out notes.txt", "notes.txt"),
         ("evaluate absent", "absent"),
         ("evaluate attention --against absent", "absent"),
         ("evaluate lm --data absent.txt", "absent.txt"),
@@ -35,6 +36,7 @@ sys.exit(main())
     ],
 )
 def test_a_mistake_is_refused_before_tensorflow_loads(command, named, python, tmp_path):
+    (tmp_path / "notes.txt").touch()
     done = python("-c", COURSE, *command.split(), cwd=tmp_path)
     assert done.returncode and "Traceback" not in done.stderr and named in done.stderr
 
