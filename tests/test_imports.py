@@ -43,6 +43,10 @@ def test_the_downloader_converters_and_batchers_need_only_numpy_requests_and_tqd
     assert packages - sys.stdlib_module_names - allowed == {"course_lib"}
 
 
+def test_the_process_that_marks_a_submission_loads_no_notebook_library(loaded_by):
+    assert not loaded_by("import course_tools.marking.worker") & {"nbformat", "IPython"}
+
+
 @pytest.mark.slow
 def test_a_lessons_runs_load_no_presets_inspection_or_distributed_training(loaded_by):
     loaded = loaded_by("from course_lib.classroom import runs")

@@ -33,6 +33,8 @@ sys.exit(main())
         ("generate absent the", "absent"),
         ("generate lm the --top-p 2", "probability"),
         ("generate lm the --temperature -1", "temperature"),
+        ("generate lm the --last", "checkpoint"),
+        ("evaluate lm --beam 5", "for translators"),
     ],
 )
 def test_a_mistake_is_refused_before_tensorflow_loads(command, named, python, tmp_path):

@@ -23,6 +23,24 @@ def check_search(
         require_positive(max_length=max_length)
 
 
+def check_evaluation(
+    sides: Collection[str],
+    beam: int,
+    alpha: float | None,
+    max_length: int | None,
+    paired: bool,
+    cache: bool,
+) -> None:
+    """Refuse options of `evaluate` that are for the other kind of model."""
+    if "target" in sides:
+        if cache:
+            raise CourseError("The cache is for language models, and this is a translator.")
+        check_search(sides, beam, alpha, max_length)
+    elif beam != 1 or alpha is not None or paired or max_length:
+        what = "A paired test" if paired else "A beam search"
+        raise CourseError(f"{what} is for translators; a language model is scored without one.")
+
+
 def check_sampling(
     sides: Collection[str], temperature: float, top_k: int | None, top_p: float | None
 ) -> None:

@@ -77,8 +77,8 @@ class TextModel:
         folder = as_path(folder)
         settings = storage.read_settings(folder)
         saved_weights = storage.weights_header(folder).size
-        if last and not (folder / CHECKPOINT).exists():
-            raise CourseError(f"--last needs a run's {CHECKPOINT}, and {folder} has none.")
+        if last:
+            storage.require_checkpoint(folder)
         codecs = codecs_of(folder)
         with storage.blaming_settings(folder):
             config = find_architecture(settings["kind"]).config(**settings["network"])

@@ -55,6 +55,11 @@ def require_model_folder(folder: Path) -> None:
         )
 
 
+def require_checkpoint(folder: Path) -> None:
+    if not (folder / CHECKPOINT).exists():
+        raise CourseError(f"--last needs a run's {CHECKPOINT}, and {folder} has none.")
+
+
 def holds_weights(folder: Path) -> bool:
     """Whether `folder` has a model's weights or a checkpoint."""
     return any(folder.glob("*.safetensors"))

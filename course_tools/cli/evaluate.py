@@ -23,15 +23,14 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from course_lib.data.reading.options import READING
-    from course_lib.models.options import check_search
+    from course_lib.models.options import check_evaluation
     from course_lib.storage.folder import find_model, read_settings
     from course_tools.scoring_text import read_test_files, saved_test_set, unseen_by_both
 
     options = flags.file_options(args, [*READING, "vocab"])
-    folder = find_model(args.model)
+    folder = flags.model_folder(args)
     sides = read_settings(folder)["text"]
-    if "target" in sides:
-        check_search(sides, args.beam, args.alpha, args.max_length)
+    check_evaluation(sides, args.beam, args.alpha, args.max_length, bool(args.against), args.cache)
     other_folder = find_model(args.against) if args.against else None
     if other_folder and not (args.data or unseen_by_both(folder, other_folder)):
         raise CourseError(

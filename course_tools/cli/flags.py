@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 from course_lib.errors import CourseError
@@ -15,6 +16,16 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help=about)
     about = "use a run's latest weights, and not those with the best validation score"
     parser.add_argument("--last", action="store_true", help=about)
+
+
+def model_folder(args: argparse.Namespace) -> Path:
+    """The folder that the flags of `add_model` name."""
+    from course_lib.storage.folder import find_model, require_checkpoint
+
+    folder = find_model(args.model)
+    if args.last:
+        require_checkpoint(folder)
+    return folder
 
 
 def add_search(parser: argparse.ArgumentParser) -> None:

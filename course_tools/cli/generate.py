@@ -3,7 +3,7 @@
 import argparse
 
 from course_lib.progress import name_unknown
-from course_tools.cli.flags import add_model, whole
+from course_tools.cli.flags import add_model, model_folder, whole
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -19,9 +19,9 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from course_lib.models.options import check_sampling
-    from course_lib.storage.folder import find_model, read_settings
+    from course_lib.storage.folder import read_settings
 
-    folder = find_model(args.model)
+    folder = model_folder(args)
     check_sampling(read_settings(folder)["text"], args.temperature, args.top_k, args.top_p)
 
     from course_lib.models import TextModel, generate

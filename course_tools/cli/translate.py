@@ -9,7 +9,7 @@ from typing import cast
 from course_lib.errors import CourseError
 from course_lib.limits import MAX_BEAM
 from course_lib.progress import name_unknown, note
-from course_tools.cli.flags import add_model, add_search, whole
+from course_tools.cli.flags import add_model, add_search, model_folder, whole
 
 _MOST_BYTES = 2**24  # read at once
 
@@ -25,11 +25,11 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from course_lib.data.reading.textfile import decode_lines
     from course_lib.models.options import check_search
-    from course_lib.storage.folder import find_model, read_settings
+    from course_lib.storage.folder import read_settings
 
     if args.n_best and args.n_best > args.beam:
         raise CourseError(f"--n-best {args.n_best} needs --beam {args.n_best} or more.")
-    folder = find_model(args.model)
+    folder = model_folder(args)
     check_search(read_settings(folder)["text"], args.beam, args.alpha, args.max_length)
 
     from course_lib.models import Decoder, TextModel

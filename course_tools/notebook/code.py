@@ -7,11 +7,12 @@ import warnings
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from types import CodeType
-from typing import NamedTuple
-
-from nbformat import NotebookNode
+from typing import TYPE_CHECKING, NamedTuple
 
 from course_lib.classroom.language import say
+
+if TYPE_CHECKING:  # nbformat is slow to load, and marking starts a process for each submission
+    from nbformat import NotebookNode
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = (*DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -22,7 +23,7 @@ class Code(NamedTuple):
     problem: str = ""  # why there are none, in words that continue "The cell ..."
 
 
-def parse_cell(cell: NotebookNode) -> Code:
+def parse_cell(cell: "NotebookNode") -> Code:
     try:
         with warnings.catch_warnings(action="ignore"):
             return Code(ast.parse(_as_plain_python(cell.source)).body)
@@ -42,7 +43,7 @@ def _as_plain_python(source: str) -> str:
     return TransformerManager().transform_cell(source)
 
 
-def defines(cell: NotebookNode, name: str) -> bool:
+def defines(cell: "NotebookNode", name: str) -> bool:
     """Whether a cell defines a global function or class. After a syntax error, the text tells."""
     if cell.cell_type != "code" or name not in cell.source:
         return False
@@ -52,7 +53,7 @@ def defines(cell: NotebookNode, name: str) -> bool:
     return bool(code.problem or statements_binding(name, code.statements))
 
 
-def check_calls(cell: NotebookNode) -> dict[str, ast.Call]:
+def check_calls(cell: "NotebookNode") -> dict[str, ast.Call]:
     """Each `check("10.name", ...)` in a code cell, by its first argument."""
     calls = {}
     if "check(" in cell.source:

@@ -10,6 +10,7 @@ from course_lib.data.split import Pair, group_references
 from course_lib.data.vocabulary import EOS, UNK, Codec
 from course_lib.errors import CourseError
 from course_lib.limits import MAX_SOURCE
+from course_lib.models.options import check_evaluation
 from course_lib.models.saved import TextModel
 from course_lib.models.search import Decoder, is_too_long
 from course_lib.progress import note
@@ -35,16 +36,12 @@ def evaluate(
     `cache` adds a language model's `cached_perplexity`, which adapts to the text as it reads.
     If the model is known to have trained on some of the text, `overlap` counts those lines.
     """
+    check_evaluation(model.codecs, beam, alpha, max_length, against is not None, cache)
     rows = clean_examples(model, examples)
     if model.translates:
-        if cache:
-            raise CourseError("The cache is for language models, and this is a translator.")
         models = [model, against] if against else [model]
         decoders = [Decoder(m, beam=beam, alpha=alpha, max_length=max_length) for m in models]
         return _score_translators(models, decoders, rows)
-    if beam != 1 or alpha is not None or against or max_length:
-        what = "A paired test" if against else "A beam search"
-        raise CourseError(f"{what} is for translators; a language model is scored without one.")
     return _score_language_model(model, rows, cache)
 
 
