@@ -106,7 +106,7 @@ class Contest:
                 rates[name].append(len(outputs) / peer["seconds"])
                 scores[name] = peer["bleu"]
         for name, values in rates.items():
-            against = f"; the course's ratio {ratio(rates['course'], values)}" * (name != "course")
+            against = "" if name == "course" else f"; our ratio {ratio(rates['course'], values)}"
             print(f"{name:12} {spread(values)} sentences/s, BLEU {scores[name]:.1f}{against}")
 
 

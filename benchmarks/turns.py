@@ -34,5 +34,5 @@ def compare_steps(sides: dict[str, Side], rounds: int) -> None:
         table = [[burst(process) for process in processes] for _ in range(1 + rounds)][1:]
     rates = dict(zip(sides, zip(*table, strict=True), strict=True))
     for name, values in rates.items():
-        against = f"; the course's ratio {ratio(rates['course'], values)}" * (name != "course")
+        against = "" if name == "course" else f"; our ratio {ratio(rates['course'], values)}"
         print(f"{name:18} {spread(values)} tokens/s{against}")

@@ -15,7 +15,7 @@ from course_lib.data import subwords
 from course_lib.data.reading.textfile import read_lines, write_lines
 from course_lib.data.tokeniser import Tokeniser
 from course_lib.errors import CourseError
-from course_lib.files import PathLike, as_path, writing_to
+from course_lib.files import PathLike, as_path
 
 UNK, SOS, EOS = "<unk>", "<sos>", "<eos>"
 SPECIALS = (UNK, SOS, EOS)
@@ -72,8 +72,7 @@ class Vocabulary:
         return cls(tokens, name=str(path))
 
     def save(self, path: PathLike) -> None:
-        with writing_to(path):
-            write_lines(path, self.tokens)
+        write_lines(path, self.tokens)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.tokens)
@@ -212,8 +211,7 @@ def write_ids(path: PathLike, sentences: Sentences) -> None:
     """Write lists, arrays or tensors of ids: one sentence per line, ids separated by spaces."""
     ids, lengths = join(sentences)
     fields = map(str, ids.tolist())
-    with writing_to(path):
-        write_lines(path, (" ".join(islice(fields, length)) for length in lengths.tolist()))
+    write_lines(path, (" ".join(islice(fields, length)) for length in lengths.tolist()))
 
 
 def read_ids(path: PathLike, vocabulary: Vocabulary) -> list[list[int]]:
