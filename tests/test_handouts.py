@@ -212,7 +212,7 @@ def test_on_a_host_only_what_is_absent_is_installed():
 
 def test_a_tag_gets_a_warning_and_a_handout_its_own_links(course):
     url, hub = "https://github.com/school/week", "https://hub.example"
-    assert "looks like a tag" in course("links", url, "--ref", "v1.2")[2]
+    assert "must be a branch" in course("links", url, "--ref", "v1.2")[2]
     course("handout", "class", "--only", "10")
     said = course("links", url, "--ref", "main", "--hub", hub, "--handout", "class")[1]
     assert said.count(hub) == 1 and said.strip().endswith(f"lab%2Ftree%2Fweek%2F{LESSON}")

@@ -199,7 +199,7 @@ def test_temperature_top_k_and_top_p():
     assert share_of_a(top_p=0.7, temperature=0.5) == share_of_a(top_p=0.6, top_k=2) == (1, {"a"})
     assert share_of_a(top_p=0.9, temperature=1e-320) == share_of_a(top_p=1e-9) == (1, {"a"})
     for top_p in (0, 90, float("nan")):
-        with pytest.raises(CourseError, match="--top-p is a probability"):
+        with pytest.raises(CourseError, match="is a probability"):
             share_of_a(top_p=top_p)
 
 
