@@ -46,8 +46,6 @@ def pytest_collection_modifyitems(config, items):
 def is_left_out(item, config):
     if config.option.full:
         return False
-    if item.get_closest_marker("full"):
-        return True
     if item.get_closest_marker("system"):  # run only when asked for, by mark or by file
         asked = config.option.markexpr or config.args_source == pytest.Config.ArgsSource.ARGS
         return config.option.quick or not asked
@@ -136,7 +134,7 @@ def is_cut_short(item: pytest.Item) -> bool:
 
 
 def is_slow_test(item: pytest.Item) -> bool:
-    return any(item.get_closest_marker(name) for name in ("slow", "system", "full"))
+    return any(item.get_closest_marker(name) for name in ("slow", "system"))
 
 
 @cache
