@@ -18,6 +18,7 @@ from course_tools.authoring.facts import Lesson, read_lessons
 from course_tools.authoring.pieces import english_pieces
 from course_tools.authoring.reference import reference_page
 from course_tools.notebook.document import as_bytes, has_tag, prose, read_notebook
+from course_tools.notebook.record import STORED_RUN
 from course_tools.workspace.editions import Piece, read_pieces, text_fingerprint, translation_of
 
 _MAP_CELL = "d45670e7"  # the id of the cell with the first lesson's map
@@ -50,7 +51,7 @@ class Tables:
         rows = []
         for lesson in self.lessons:
             title = lesson.text("short_title", lesson.title).replace(". ", " ", 1)
-            seconds = lesson.notebook.metadata.get("stored_run", {}).get("seconds")
+            seconds = lesson.notebook.metadata.get(STORED_RUN, {}).get("seconds")
             minutes = "" if seconds is None else str(max(1, round(seconds / 60)))
             link = lesson.link(title, "README.md")
             rows.append([link, lesson.text("builds"), lesson.text("result", ""), minutes])
