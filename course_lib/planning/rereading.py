@@ -5,7 +5,7 @@ from typing import Any
 
 from course_lib.data import Corpus
 from course_lib.data.reading.own_corpus import read_corpus
-from course_lib.files import PathLike
+from course_lib.files import PathLike, as_path
 from course_lib.planning.recipe import Recipe
 from course_lib.storage.folder import SETTINGS, holds_weights, read_settings
 from course_lib.storage.model_codecs import codecs_of
@@ -13,7 +13,7 @@ from course_lib.storage.model_codecs import codecs_of
 
 def corpus_of_run(corpus: Corpus, folder: PathLike) -> Corpus:
     """`corpus` with the examples and the tokens on which the run in `folder` began, if any."""
-    return read_again(corpus, **reading_rules(Path(folder), corpus))
+    return read_again(corpus, **reading_rules(as_path(folder), corpus))
 
 
 def reading_rules(folder: Path, corpus: Corpus) -> dict[str, bool]:

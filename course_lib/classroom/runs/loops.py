@@ -18,7 +18,7 @@ from course_lib.classroom import kernel
 from course_lib.classroom.checking import SHORT_STEPS, cut_short, tell_tests
 from course_lib.classroom.runs.fingerprint import Fingerprint, changed_fields
 from course_lib.classroom.runs.folders import run_folder
-from course_lib.files import PathLike, exclusive
+from course_lib.files import PathLike, as_path, exclusive
 from course_lib.models.weights import assign, values_of
 from course_lib.progress import progress_bar
 from course_lib.storage.arrays import read_arrays, write_arrays
@@ -112,9 +112,9 @@ def train(
     with kernel.stop_button() as pressed:
         options: dict[str, Any] = {"report": print, "stop": stop, "checkpoint_seconds": SECONDS}
         training.train(recipe, corpus, folder, steps=steps, seed=seed, **options)
-    tell_tests(run=name, first_losses=read_history(Path(folder)).losses[:SHORT_STEPS])
+    tell_tests(run=name, first_losses=read_history(as_path(folder)).losses[:SHORT_STEPS])
     kernel.record_run(name, done, steps)
-    return Path(folder)
+    return as_path(folder)
 
 
 def resumable(
